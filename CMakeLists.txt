@@ -1,0 +1,19 @@
+cmake_minimum_required(VERSION 3.25)
+project(hcasim VERSION 0.1.0 DESCRIPTION "A cycle-accurate simulator of RDMA adapters" LANGUAGES CXX)
+
+option(HCASIM_TESTS "Build the tests" OFF)
+option(HCASIM_WERROR "Treat compiler warnings as errors" OFF)
+option(HCASIM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+include(cmake/Toolchain.cmake)
+include(cmake/Dependencies.cmake)
+
+# Lowest layer first. Each uses only those before it.
+add_subdirectory(sim)
+add_subdirectory(fabric)
+add_subdirectory(models)
+
+if(HCASIM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

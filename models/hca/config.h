@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+
+#include "sim/names.h"
+#include "sim/time.h"
+
+// A card's parameters. models/presets/parameters.cc says what each one means.
+namespace hcasim::hca {
+
+// What a strongly ordered request waits for in the requests before it.
+enum class StrongOrdering { acknowledged, transmitted };
+sim::Names<StrongOrdering> names(StrongOrdering);
+
+// What a responder answers to a send-with-invalidate whose key it refuses.
+enum class RefusedInvalidate { silence, nak, ack };
+sim::Names<RefusedInvalidate> names(RefusedInvalidate);
+
+struct StageTiming {
+  Cycles latency{};   // from taking an item until the next stage may
+  Cycles interval{};  // from taking an item until taking another
+  std::uint32_t fifo_depth = 0;
+};
+
+struct Config {
+  std::uint32_t clock_mhz = 0;
+
+  StageTiming doorbell;
+  StageTiming wqe_fetch;
+  StageTiming requester;
+  StageTiming transmit;
+  StageTiming receive;
+  StageTiming reply;
+  StageTiming retire;
+  StageTiming completion;
+
+  std::uint32_t wqe_fetch_slots = 0;
+  std::uint32_t wqe_fetch_bytes = 0;
+  std::uint32_t wqe_prefetch = 0;
+  std::uint32_t receive_prefetch = 0;
+
+  std::uint32_t key_fifo_depth = 0;
+  Cycles bind{};
+  Cycles fast_register{};
+  Cycles fast_register_page{};
+  Cycles invalidate{};
+  Cycles command{};
+
+  std::uint32_t qp_cache_entries = 0;
+  std::uint32_t mpt_cache_entries = 0;
+  std::uint32_t mtt_cache_entries = 0;
+
+  bool memory_extensions = false;
+  StrongOrdering strong_ordering = StrongOrdering::acknowledged;
+  RefusedInvalidate refused_invalidate = RefusedInvalidate::silence;
+};
+
+}  // namespace hcasim::hca

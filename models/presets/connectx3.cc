@@ -1,0 +1,95 @@
+#include <array>
+
+#include "models/presets/preset.h"
+#include "sim/bytes.h"
+
+namespace hcasim::presets {
+namespace {
+
+constexpr std::string_view unpublished = "no cost of a key operation is published";
+
+constexpr std::array settings{
+    published("clock", "427", "hca_core_clock, as ibv_devinfo reports it"),
+    assumed("doorbell_latency", "8", "4", "32"),
+    assumed("doorbell_interval", "4", "2", "16"),
+    assumed("doorbell_fifo", "64", "16", "256"),
+    assumed("wqe_fetch_latency", "10", "4", "40"),
+    assumed("wqe_fetch_interval", "8", "2", "16"),
+    assumed("wqe_fetch_fifo", "8", "4", "32"),
+    assumed("wqe_fetch_slots", "8", "2", "16", "the driver leaves 2 KiB of prefetch headroom"),
+    assumed("wqe_fetch_bytes", "128", "64", "256"),
+    assumed("wqe_prefetch", "16", "8", "32"),
+    assumed("receive_prefetch", "8", "1", "16"),
+    assumed("requester_latency", "12", "6", "48"),
+    assumed("requester_interval", "12", "6", "24"),
+    assumed("requester_fifo", "16", "8", "32"),
+    assumed("transmit_latency", "16", "8", "48"),
+    assumed("transmit_interval", "4", "2", "12"),
+    assumed("receive_latency", "24", "12", "64"),
+    assumed("receive_interval", "12", "6", "24"),
+    assumed("reply_latency", "12", "6", "48"),
+    assumed("reply_interval", "16", "6", "32"),
+    assumed("reply_fifo", "16", "8", "32"),
+    assumed("retire_latency", "6", "2", "24"),
+    assumed("retire_interval", "4", "2", "12"),
+    assumed("completion_latency", "8", "4", "32"),
+    assumed("completion_interval", "8", "4", "16"),
+    assumed("completion_fifo", "32", "8", "64"),
+    assumed("command", "2000", "500", "40000"),
+
+    published("memory_extensions", "true", "MEM_MGT_EXTENSIONS, as ibv_devinfo reports it"),
+    assumed("strong_ordering", "acknowledged", "transmitted", "acknowledged",
+            "the drivers set the bit, and do not say what it waits for"),
+    assumed("refused_invalidate", "silence", "silence", "nak", "what rdma-unit-test expects"),
+    assumed("key_fifo", "8", "2", "16"),
+    assumed("bind", "100", "30", "600", unpublished),
+    assumed("fast_register", "100", "30", "600", unpublished),
+    assumed("fast_register_page", "2", "1", "8", unpublished),
+    assumed("invalidate", "120", "30", "800", unpublished),
+    assumed("qp_cache", "88", "64", "256", "rates fall from about here in FaSST, OSDI 2016"),
+    assumed("mpt_cache", "128", "64", "512", "latency rises from about here in LITE, SOSP 2017"),
+    published("mtt_cache", "2048", "Guo et al., RDMA over Commodity Ethernet, SIGCOMM 2016"),
+
+    published("pcie", "gen3x8", "the card's host interface"),
+    assumed("pcie_latency", "210ns", "150ns", "300ns",
+            "a 64-byte DMA read takes 520 to 547 ns in Neugebauer et al., SIGCOMM 2018"),
+    assumed("memory_latency", "100ns", "50ns", "150ns"),
+    assumed("pcie_link_layer", "4", "2", "10"),
+    assumed("pcie_max_payload", "256", "128", "256", "usual for a server's root port"),
+    assumed("pcie_max_read_request", "512", "256", "4096", "the PCIe default"),
+    published("pcie_completion", "128", "Kalia et al., Design Guidelines for RDMA, ATC 2016"),
+    assumed("pcie_outstanding_reads", "32", "16", "64", "five-bit tags"),
+    assumed("pcie_write_buffer", "16KiB", "8KiB", "64KiB"),
+
+    assumed("cpu_post_call", "20ns", "10ns", "60ns"),
+    assumed("cpu_post_request", "25ns", "10ns", "80ns"),
+    assumed("cpu_post_receive", "25ns", "10ns", "80ns"),
+    assumed("cpu_doorbell", "25ns", "10ns", "150ns"),
+    assumed("cpu_blueflame_chunk", "30ns", "10ns", "100ns"),
+    assumed("cpu_map_page", "5ns", "2ns", "20ns"),
+    assumed("cpu_poll", "40ns", "20ns", "120ns"),
+    assumed("cpu_interrupt", "3us", "1us", "10us"),
+    assumed("cpu_protocol", "150ns", "50ns", "2us"),
+};
+
+}  // namespace
+
+const Preset& connectx3() {
+  using enum fabric::LinkKind;
+  static const Preset preset{.name = "connectx3",
+                             .title = "Mellanox ConnectX-3 (mlx4)",
+                             .family = Family::mlx4,
+                             .abilities = {.links = {sdr, ddr, qdr, fdr10, fdr},
+                                           .max_mtu = 4096,
+                                           .max_queue_pairs = 131'000,
+                                           .max_keys = 524'032,
+                                           .max_queue_depth = 16'351,
+                                           .max_inline_bytes = 912,
+                                           .max_fast_reg_pages = 511,
+                                           .max_message_bytes = GiB,
+                                           .windows = true},
+                             .settings = settings};
+  return preset;
+}
+
+}  // namespace hcasim::presets

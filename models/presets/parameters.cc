@@ -1,0 +1,195 @@
+#include "models/presets/parameters.h"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <cstdint>
+
+#include "sim/bytes.h"
+#include "sim/units.h"
+
+namespace hcasim::presets {
+namespace {
+
+using sim::BadValue;
+
+struct Bounds {
+  std::uint32_t min;
+  std::uint32_t max;
+};
+
+std::uint32_t within(Bounds bounds, std::uint64_t value, std::string_view text) {
+  if (value < bounds.min || value > bounds.max) {
+    throw BadValue{fmt::format("'{}' is not between {} and {}", text, bounds.min, bounds.max)};
+  }
+  return static_cast<std::uint32_t>(value);
+}
+
+void set_slot(host::PcieConfig& pcie, std::string_view text) {
+  const std::string wanted = sim::lower_case(text);
+  for (std::uint32_t generation = 1; generation <= 4; ++generation) {
+    for (std::uint32_t lanes = 1; lanes <= 16; lanes *= 2) {
+      if (wanted != fmt::format("gen{}x{}", generation, lanes)) continue;
+      pcie.generation = generation;
+      pcie.lanes = lanes;
+      return;
+    }
+  }
+  throw BadValue{fmt::format(
+      "'{}' is not a PCIe slot: give gen1 to gen4 and x1, x2, x4, x8 or x16, as in gen3x8", text)};
+}
+
+// Builds the list, with one method for each kind of value.
+struct Table {
+  void count(std::string name, std::uint32_t& field, std::string_view unit, Bounds bounds,
+             std::string meaning) {
+    rows.push_back({std::move(name), unit, std::move(meaning), [&field, bounds](auto text) {
+                      field = within(bounds, sim::parse_count(text), text);
+                    }});
+  }
+
+  void cycles(std::string name, Cycles& field, std::uint32_t min, std::string meaning) {
+    rows.push_back({std::move(name), "cycles", std::move(meaning), [&field, min](auto text) {
+                      field = Cycles{within({min, 1'000'000}, sim::parse_count(text), text)};
+                    }});
+  }
+
+  void power_of_two(std::string name, std::uint32_t& field, Bounds bounds, std::string meaning) {
+    rows.push_back({std::move(name), "", std::move(meaning), [&field, bounds](auto text) {
+                      field = within(bounds, sim::parse_size(text), text);
+                      if (std::has_single_bit(field)) return;
+                      throw BadValue{fmt::format("'{}' is not a power of two", text)};
+                    }});
+  }
+
+  void time(std::string name, Time& field, std::string meaning) {
+    rows.push_back({std::move(name), "", std::move(meaning), [&field](auto text) {
+                      field = sim::parse_time(text);
+                      if (field <= std::chrono::milliseconds{1}) return;
+                      throw BadValue{fmt::format("'{}' is longer than the limit of 1ms", text)};
+                    }});
+  }
+
+  template <typename Enum>
+  void choice(std::string name, Enum& field, std::string meaning) {
+    rows.push_back({std::move(name), "", std::move(meaning), [&field](auto text) {
+                      if (const auto value = sim::named<Enum>(sim::lower_case(text))) {
+                        field = *value;
+                        return;
+                      }
+                      std::vector<std::string_view> valid;
+                      for (const auto& row : names(field)) valid.push_back(row.text);
+                      throw BadValue{
+                          fmt::format("'{}' is not one of: {}", text, fmt::join(valid, ", "))};
+                    }});
+  }
+
+  void stage(const std::string& name, hca::StageTiming& timing, std::string_view job) {
+    cycles(name + "_latency", timing.latency, 1, fmt::format("Time to {}", job));
+    cycles(name + "_interval", timing.interval, 1, fmt::format("Issue interval of {}", name));
+  }
+
+  void fifo(const std::string& name, std::uint32_t& depth, std::string meaning) {
+    count(name + "_fifo", depth, "entries", {1, 1024}, std::move(meaning));
+  }
+
+  std::vector<Parameter> rows;
+};
+
+void add_pipeline(Table& table, hca::Config& card) {
+  table.count("clock", card.clock_mhz, "MHz", {1, 10'000}, "The card's core clock");
+  table.stage("doorbell", card.doorbell, "decode a doorbell or a BlueFlame WQE");
+  table.fifo("doorbell", card.doorbell.fifo_depth, "Doorbells waiting to be decoded");
+  table.stage("wqe_fetch", card.wqe_fetch, "decode fetched WQEs");
+  table.fifo("wqe_fetch", card.wqe_fetch.fifo_depth, "WQE fetches under way");
+  table.count("wqe_fetch_slots", card.wqe_fetch_slots, "WQEs", {1, 16},
+              "Send queue slots read by one fetch");
+  table.power_of_two("wqe_fetch_bytes", card.wqe_fetch_bytes, {64, 256},
+                     "Bytes read from each slot; a longer WQE is read again");
+  table.count("wqe_prefetch", card.wqe_prefetch, "WQEs", {1, 1024},
+              "WQEs of a QP held ahead of execution");
+  table.count("receive_prefetch", card.receive_prefetch, "WQEs", {1, 64},
+              "Receive WQEs of a queue read ahead of need");
+  table.stage("requester", card.requester, "build a request packet");
+  table.fifo("requester", card.requester.fifo_depth, "Request packets awaiting data or the link");
+  table.stage("transmit", card.transmit, "move a packet onto the link");
+  table.stage("receive", card.receive, "parse and check an arrived packet");
+  table.stage("reply", card.reply, "build an acknowledgement or read response");
+  table.fifo("reply", card.reply.fifo_depth, "Replies awaiting data or the link");
+  table.stage("retire", card.retire, "retire a finished WQE");
+  table.stage("completion", card.completion, "build a CQE");
+  table.fifo("completion", card.completion.fifo_depth, "CQEs waiting to be written");
+  table.cycles("command", card.command, 1, "Firmware time for one command");
+}
+
+void add_keys(Table& table, hca::Config& card) {
+  table.rows.push_back({"memory_extensions", "",
+                        "Offer type 2 windows, fast registration and invalidation",
+                        [&card](auto text) { card.memory_extensions = sim::parse_flag(text); }});
+  table.choice("strong_ordering", card.strong_ordering,
+               "What a key operation waits for: acknowledged or transmitted");
+  table.choice("refused_invalidate", card.refused_invalidate,
+               "Answer to a refused send-with-invalidate: silence, nak or ack");
+  table.fifo("key", card.key_fifo_depth, "Local key operations under way");
+  table.cycles("bind", card.bind, 1, "Key engine time for a window bind");
+  table.cycles("fast_register", card.fast_register, 1, "Key engine time for a fast registration");
+  table.cycles("fast_register_page", card.fast_register_page, 0, "Added for each page registered");
+  table.cycles("invalidate", card.invalidate, 1,
+               "Key engine time for an invalidation, local or remote");
+  table.count("qp_cache", card.qp_cache_entries, "entries", {8, 1 << 17}, "QP contexts on chip");
+  table.count("mpt_cache", card.mpt_cache_entries, "entries", {8, 1 << 20}, "Keys on chip");
+  table.count("mtt_cache", card.mtt_cache_entries, "entries", {64, 1 << 22},
+              "Page translations on chip, in lines of 8");
+}
+
+void add_pcie(Table& table, host::PcieConfig& pcie) {
+  table.rows.push_back({"pcie", "", "Generation and width of the slot",
+                        [&pcie](auto text) { set_slot(pcie, text); }});
+  table.time("pcie_latency", pcie.latency, "One way between the card and the memory controller");
+  table.time("memory_latency", pcie.memory_latency, "Host memory's time to answer a DMA read");
+  table.count("pcie_link_layer", pcie.link_layer_percent, "%", {0, 50},
+              "Share of the link taken by acknowledgements and credits");
+  table.power_of_two("pcie_max_payload", pcie.max_payload_bytes, {128, 4096}, "Largest write TLP");
+  table.power_of_two("pcie_max_read_request", pcie.max_read_request_bytes, {128, 4096},
+                     "Largest read request");
+  table.power_of_two("pcie_completion", pcie.completion_bytes, {64, 4096},
+                     "Largest read completion");
+  table.count("pcie_outstanding_reads", pcie.outstanding_reads, "requests", {1, 256},
+              "Read requests in flight");
+  table.power_of_two("pcie_write_buffer", pcie.write_buffer_bytes, {4 * KiB, MiB},
+                     "Payload that the card holds while waiting for the link");
+}
+
+void add_cpu(Table& table, host::CpuCosts& cpu) {
+  table.time("cpu_post_call", cpu.post_call, "Entering and leaving a post of sends");
+  table.time("cpu_post_request", cpu.post_request, "Building one send WQE");
+  table.time("cpu_post_receive", cpu.post_receive, "Posting one receive");
+  table.time("cpu_doorbell", cpu.doorbell, "The barrier and the doorbell store");
+  table.time("cpu_blueflame_chunk", cpu.blueflame_chunk, "Pushing 64 bytes by BlueFlame");
+  table.time("cpu_map_page", cpu.map_page, "Adding a page to a fast registration's list");
+  table.time("cpu_poll", cpu.poll, "Reading a CQE, or other memory that the card just wrote");
+  table.time("cpu_interrupt", cpu.interrupt, "From an interrupt to the code that waited for it");
+  table.time("cpu_protocol", cpu.protocol, "Building or handling one iSCSI PDU");
+}
+
+}  // namespace
+
+std::vector<Parameter> parameters_of(NodeConfig& config) {
+  Table table;
+  add_pipeline(table, config.card);
+  add_keys(table, config.card);
+  add_pcie(table, config.pcie);
+  add_cpu(table, config.cpu);
+  return std::move(table.rows);
+}
+
+std::vector<Parameter> parameters_of(fabric::Config& config) {
+  Table table;
+  table.time("cable_delay", config.cable_delay, "One way along one cable");
+  table.time("switch_latency", config.switch_latency, "First byte in to first byte out");
+  table.power_of_two("port_buffer", config.port_buffer_bytes, {8 * KiB, 16 * MiB},
+                     "Input buffer of a port, and so the credits of a link");
+  return std::move(table.rows);
+}
+
+}  // namespace hcasim::presets

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "fabric/config.h"
+#include "models/presets/parameters.h"
+#include "sim/names.h"
+
+namespace hcasim::presets {
+
+enum class Origin { published, fitted, assumed };
+sim::Names<Origin> names(Origin);
+
+// A parameter's value, as a scenario would spell it, and where it comes from.
+struct Setting {
+  std::string_view parameter;
+  std::string_view value;
+  Origin origin;
+  std::string_view basis;  // the source; for an assumed value, any reason there is
+  // The ends of an assumed value's plausible range.
+  std::string_view low;
+  std::string_view high;
+};
+
+constexpr Setting published(std::string_view parameter, std::string_view value,
+                            std::string_view source) {
+  return {parameter, value, Origin::published, source, {}, {}};
+}
+
+constexpr Setting assumed(std::string_view parameter, std::string_view value, std::string_view low,
+                          std::string_view high, std::string_view reason = {}) {
+  return {parameter, value, Origin::assumed, reason, low, high};
+}
+
+// What a card can do, for refusing a scenario before it runs.
+struct Abilities {
+  std::vector<fabric::LinkKind> links;
+  std::uint32_t max_mtu = 0;
+  std::uint32_t max_queue_pairs = 0;
+  std::uint32_t max_keys = 0;
+  std::uint32_t max_queue_depth = 0;
+  std::uint32_t max_inline_bytes = 0;
+  std::uint32_t max_fast_reg_pages = 0;
+  std::uint64_t max_message_bytes = 0;
+  bool windows = false;  // type 2 also needs the `memory_extensions` parameter
+  bool read_with_invalidate = false;
+  bool fmr = false;
+};
+
+enum class Family { mlx4 };
+
+struct Preset {
+  std::string_view name;
+  std::string_view title;
+  Family family;
+  Abilities abilities;
+  std::span<const Setting> settings;
+
+  NodeConfig config() const;
+};
+
+const Preset& connectx3();
+std::span<const Preset* const> all_presets();
+// Ignores letter case. Null if there is none.
+const Preset* find_preset(std::string_view name);
+
+std::span<const Setting> fabric_settings();
+fabric::Config default_fabric();
+
+}  // namespace hcasim::presets

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+#include "sim/invariant.h"
+#include "sim/queue.h"
+#include "sim/stage.h"
+
+namespace hcasim::sim {
+
+// A bounded queue between stages. Each item carries the time from which the consumer may take it,
+// which is how a stage's latency is modelled. Items leave in order.
+template <typename T>
+class Fifo {
+ public:
+  explicit Fifo(std::size_t depth) : depth_{depth} {}
+
+  void set_consumer(Stage& stage) { consumer_ = &stage; }
+  void add_producer(Stage& stage) { producers_.push_back(&stage); }
+
+  bool empty() const { return entries_.empty(); }
+  bool full() const { return entries_.size() >= depth_; }
+  Time ready_at() const { return empty() ? never : entries_.front().ready; }
+  T& front() { return entries_.front().item; }
+  const T& front() const { return entries_.front().item; }
+
+  void push(T item, Time ready) {
+    invariant(!full(), "a producer waits for room in a FIFO");
+    entries_.push({std::move(item), ready});
+    if (entries_.size() == 1) consumer_->wake();
+  }
+
+  void pop() {
+    const bool was_full = full();
+    entries_.pop();
+    if (!was_full) return;
+    for (Stage* producer : producers_) producer->wake();
+  }
+
+ private:
+  struct Entry {
+    T item;
+    Time ready;
+  };
+
+  std::size_t depth_;
+  Queue<Entry> entries_;
+  Stage* consumer_ = nullptr;
+  std::vector<Stage*> producers_;
+};
+
+}  // namespace hcasim::sim

@@ -1,0 +1,18 @@
+find_package(Catch2 2 REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(Catch)
+
+# Catch2's runner is slow to compile, so all test programs share one.
+add_library(test_runner OBJECT support/runner.cc)
+target_link_libraries(test_runner PUBLIC Catch2::Catch2 SystemC::systemc)
+
+# hcasim_tests(NAME LAYER SOURCES...) makes the program NAME_tests, whose cases have the label NAME
+# and run at the top of the source tree.
+function(hcasim_tests name layer)
+  add_executable(${name}_tests ${ARGN})
+  target_link_libraries(${name}_tests PRIVATE hcasim::${layer} hcasim_main test_runner rapidcheck)
+  catch_discover_tests(${name}_tests TEST_PREFIX "${name}: " WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+                       PROPERTIES LABELS ${name})
+endfunction()
+
+add_subdirectory(sim)

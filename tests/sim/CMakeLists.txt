@@ -1,0 +1,3 @@
+hcasim_tests(sim sim
+  thread_test.cc
+)
