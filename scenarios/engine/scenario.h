@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "fabric/config.h"
+#include "models/presets/preset.h"
+#include "scenarios/engine/scenario_indices.h"
+#include "scenarios/engine/scenario_location.h"
+#include "scenarios/engine/scenario_script.h"
+#include "scenarios/engine/scenario_workloads.h"
+
+namespace hcasim::scenarios {
+
+struct NodeSpec {
+  std::string name;
+  const presets::Preset* preset = nullptr;
+  presets::NodeConfig config;  // the preset's, with the scenario's overrides
+};
+
+// Bounds on a metric, both inclusive. At least one is present.
+struct Expectation {
+  Location location;
+  std::string metric;
+  std::optional<double> min;
+  std::optional<double> max;
+};
+
+using Workload = std::variant<Script, IserSettings, PerftestSettings>;
+
+// One point of a sweep, with every name resolved, every default applied and every value checked.
+struct Scenario {
+  std::string name;
+  std::uint64_t seed = 1;
+  std::vector<NodeSpec> nodes;  // the node at index n has the address fabric::lid_of_node(n)
+  fabric::Config fabric;
+  std::vector<fabric::Fault> faults;
+  Workload workload;
+  std::vector<Expectation> expectations;
+};
+
+}  // namespace hcasim::scenarios
