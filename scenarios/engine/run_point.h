@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "scenarios/engine/results.h"
+
+namespace hcasim::scenarios {
+
+struct Scenario;
+
+struct RunOptions {
+  bool every_cycle = false;
+  std::optional<std::filesystem::path> pcap;  // the file to write; its folder must exist
+};
+
+// Simulates one point and checks its `expect`. Whatever goes wrong in the simulated system is a
+// failure in the result. It throws only if the capture cannot be written.
+PointResult run_point(const Scenario& scenario, const RunOptions& options = {});
+
+// The metrics that a passing run of the scenario gives, in order. Nothing is simulated.
+std::vector<std::string> metric_names(const Scenario& scenario);
+
+}  // namespace hcasim::scenarios
