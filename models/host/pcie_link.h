@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "models/host/config.h"
+#include "sim/queue.h"
+#include "sim/time.h"
+
+namespace hcasim::host {
+
+// The timing of a PCIe link, with no data and no events. Each call books one transfer that is
+// issued at `now`, and no later call changes its answer.
+class PcieLink {
+ public:
+  struct ReadTimes {
+    Time requested;  // the last request reaches the host
+    Time completed;  // the last completion reaches the card
+  };
+
+  explicit PcieLink(const PcieConfig& config);
+
+  ReadTimes dma_read(Time now, std::uint64_t address, std::uint32_t length);
+  // These return when the last byte reaches the far end.
+  Time dma_write(Time now, std::uint64_t address, std::uint32_t length);
+  Time mmio_write(Time now, std::uint64_t address, std::uint32_t length);
+  Time mmio_read_request(Time now);
+  Time mmio_read_completion(Time now, std::uint64_t address, std::uint32_t length);
+
+  Time tag_free_at() const { return tag_free_at_[next_tag_]; }
+
+ private:
+  Time write_time(std::uint64_t address, std::uint32_t length) const;
+  Time completion_time(std::uint64_t address, std::uint32_t length) const;
+  ReadTimes request(Time now, std::uint64_t address, std::uint32_t length);
+  Time send_to_host(Time now, Time duration);
+  Time send_to_card(Time now, Time duration);
+
+  PcieConfig config_;
+  Rate rate_;
+  std::uint32_t request_overhead_;
+  std::uint32_t completion_overhead_;
+  Time request_time_;
+
+  // Towards the host. Writes use the gaps between the read requests that are already booked.
+  Time writes_end_{};
+  Time requests_end_{};
+  sim::Queue<Time> request_starts_;
+  // Towards the card.
+  Time mmio_end_{};
+  Time completions_end_{};
+
+  std::vector<Time> tag_free_at_;  // used in turn, since reads complete in order
+  std::uint32_t next_tag_ = 0;
+};
+
+}  // namespace hcasim::host
