@@ -1,0 +1,3 @@
+target_sources(hcasim_models PRIVATE
+  layouts/codes.cc
+)

@@ -1,0 +1,213 @@
+#include "models/mlx4/layouts/codes.h"
+
+#include <array>
+#include <utility>
+
+namespace hcasim::mlx4 {
+namespace {
+
+using hca::EventType;
+using hca::Opcode;
+using hca::QpState;
+using hca::Service;
+using hca::Status;
+
+template <typename Name, typename Code, std::size_t Size>
+using Table = std::array<std::pair<Name, Code>, Size>;
+
+template <typename Name, typename Code, std::size_t Size>
+Code find_code(const Table<Name, Code, Size>& table, Name wanted) {
+  for (const auto& [name, code] : table) {
+    if (name == wanted) return code;
+  }
+  broken_invariant("every name has a code");
+}
+
+template <typename Name, typename Code, std::size_t Size>
+std::optional<Name> find_name(const Table<Name, Code, Size>& table, Code wanted) {
+  for (const auto& [name, code] : table) {
+    if (code == wanted) return name;
+  }
+  return std::nullopt;
+}
+
+constexpr Table<Opcode, WqeOpcode, 12> opcodes{{
+    {Opcode::send, WqeOpcode::send},
+    {Opcode::rdma_write, WqeOpcode::rdma_write},
+    {Opcode::rdma_read, WqeOpcode::rdma_read},
+    {Opcode::send_with_inv, WqeOpcode::send_with_inv},
+    {Opcode::fast_reg, WqeOpcode::fast_reg},
+    {Opcode::local_inv, WqeOpcode::local_inv},
+    {Opcode::bind_mw, WqeOpcode::bind_mw},
+    {Opcode::send_with_imm, WqeOpcode::send_with_imm},
+    {Opcode::rdma_write_with_imm, WqeOpcode::rdma_write_with_imm},
+    {Opcode::compare_swap, WqeOpcode::compare_swap},
+    {Opcode::fetch_add, WqeOpcode::fetch_add},
+    {Opcode::nop, WqeOpcode::nop},
+}};
+
+constexpr Table<Status, Syndrome, 14> syndromes{{
+    {Status::loc_len_err, Syndrome::local_length},
+    {Status::loc_qp_op_err, Syndrome::local_qp_operation},
+    {Status::loc_prot_err, Syndrome::local_protection},
+    {Status::wr_flush_err, Syndrome::flushed},
+    {Status::mw_bind_err, Syndrome::window_bind},
+    {Status::bad_resp_err, Syndrome::bad_response},
+    {Status::loc_access_err, Syndrome::local_access},
+    {Status::rem_inv_req_err, Syndrome::remote_invalid_request},
+    {Status::rem_access_err, Syndrome::remote_access},
+    {Status::rem_op_err, Syndrome::remote_operation},
+    {Status::retry_exc_err, Syndrome::retry_exceeded},
+    {Status::rnr_retry_exc_err, Syndrome::rnr_retry_exceeded},
+    {Status::rem_abort_err, Syndrome::remote_aborted},
+    {Status::general_err, Syndrome::general},
+}};
+
+constexpr Table<QpState, QpStateCode, 8> states{{
+    {QpState::reset, QpStateCode::reset},
+    {QpState::init, QpStateCode::init},
+    {QpState::rtr, QpStateCode::rtr},
+    {QpState::rts, QpStateCode::rts},
+    {QpState::sq_error, QpStateCode::sq_error},
+    {QpState::sqd, QpStateCode::sqd},
+    {QpState::error, QpStateCode::error},
+    {QpState::sqd, QpStateCode::sq_draining},
+}};
+
+constexpr Table<Service, ServiceCode, 4> services{{
+    {Service::rc, ServiceCode::rc},
+    {Service::uc, ServiceCode::uc},
+    {Service::ud, ServiceCode::ud},
+    {Service::ud, ServiceCode::mlx},
+}};
+
+constexpr Table<EventType, EventCode, 5> events{{
+    {EventType::cq_err, EventCode::cq_error},
+    {EventType::qp_fatal, EventCode::wq_catastrophic},
+    {EventType::qp_req_err, EventCode::wq_invalid_request},
+    {EventType::qp_access_err, EventCode::wq_access_error},
+    {EventType::comm_est, EventCode::communication_established},
+}};
+
+struct Transition {
+  QpState from;
+  QpState to;
+  CommandOpcode command;
+};
+
+constexpr std::array transitions{
+    Transition{QpState::reset, QpState::init, CommandOpcode::rst2init_qp},
+    Transition{QpState::init, QpState::init, CommandOpcode::init2init_qp},
+    Transition{QpState::init, QpState::rtr, CommandOpcode::init2rtr_qp},
+    Transition{QpState::rtr, QpState::rts, CommandOpcode::rtr2rts_qp},
+    Transition{QpState::rts, QpState::rts, CommandOpcode::rts2rts_qp},
+    Transition{QpState::rts, QpState::sqd, CommandOpcode::rts2sqd_qp},
+    Transition{QpState::sqd, QpState::sqd, CommandOpcode::sqd2sqd_qp},
+    Transition{QpState::sqd, QpState::rts, CommandOpcode::sqd2rts_qp},
+    Transition{QpState::sq_error, QpState::rts, CommandOpcode::sqerr2rts_qp},
+};
+
+}  // namespace
+
+WqeOpcode code_of(Opcode opcode) { return find_code(opcodes, opcode); }
+std::optional<Opcode> opcode_of(WqeOpcode code) { return find_name(opcodes, code); }
+
+Syndrome code_of(Status failure) { return find_code(syndromes, failure); }
+Status status_of(Syndrome syndrome) {
+  return find_name(syndromes, syndrome).value_or(Status::general_err);
+}
+
+QpStateCode code_of(QpState state) { return find_code(states, state); }
+std::optional<QpState> state_of(QpStateCode code) { return find_name(states, code); }
+
+ServiceCode code_of(Service service) { return find_code(services, service); }
+std::optional<Service> service_of(ServiceCode code) { return find_name(services, code); }
+
+EventCode code_of(EventType type) { return find_code(events, type); }
+std::optional<EventType> event_of(EventCode code) { return find_name(events, code); }
+
+std::optional<CommandOpcode> transition_command(QpState from, QpState to) {
+  if (to == QpState::reset) return CommandOpcode::to_rst_qp;
+  if (to == QpState::error) return CommandOpcode::to_err_qp;
+  for (const Transition& transition : transitions) {
+    if (transition.from == from && transition.to == to) return transition.command;
+  }
+  return std::nullopt;
+}
+
+std::string_view name_of(CommandOpcode opcode) {
+  switch (opcode) {
+    case CommandOpcode::query_dev_cap: return "QUERY_DEV_CAP";
+    case CommandOpcode::query_fw: return "QUERY_FW";
+    case CommandOpcode::query_adapter: return "QUERY_ADAPTER";
+    case CommandOpcode::init_hca: return "INIT_HCA";
+    case CommandOpcode::close_hca: return "CLOSE_HCA";
+    case CommandOpcode::init_port: return "INIT_PORT";
+    case CommandOpcode::close_port: return "CLOSE_PORT";
+    case CommandOpcode::query_hca: return "QUERY_HCA";
+    case CommandOpcode::set_port: return "SET_PORT";
+    case CommandOpcode::sw2hw_mpt: return "SW2HW_MPT";
+    case CommandOpcode::query_mpt: return "QUERY_MPT";
+    case CommandOpcode::hw2sw_mpt: return "HW2SW_MPT";
+    case CommandOpcode::map_eq: return "MAP_EQ";
+    case CommandOpcode::sw2hw_eq: return "SW2HW_EQ";
+    case CommandOpcode::hw2sw_eq: return "HW2SW_EQ";
+    case CommandOpcode::sw2hw_cq: return "SW2HW_CQ";
+    case CommandOpcode::hw2sw_cq: return "HW2SW_CQ";
+    case CommandOpcode::rst2init_qp: return "RST2INIT_QP";
+    case CommandOpcode::init2rtr_qp: return "INIT2RTR_QP";
+    case CommandOpcode::rtr2rts_qp: return "RTR2RTS_QP";
+    case CommandOpcode::rts2rts_qp: return "RTS2RTS_QP";
+    case CommandOpcode::sqerr2rts_qp: return "SQERR2RTS_QP";
+    case CommandOpcode::to_err_qp: return "2ERR_QP";
+    case CommandOpcode::rts2sqd_qp: return "RTS2SQD_QP";
+    case CommandOpcode::sqd2rts_qp: return "SQD2RTS_QP";
+    case CommandOpcode::to_rst_qp: return "2RST_QP";
+    case CommandOpcode::query_qp: return "QUERY_QP";
+    case CommandOpcode::conf_special_qp: return "CONF_SPECIAL_QP";
+    case CommandOpcode::mad_ifc: return "MAD_IFC";
+    case CommandOpcode::modify_cq: return "MODIFY_CQ";
+    case CommandOpcode::init2init_qp: return "INIT2INIT_QP";
+    case CommandOpcode::sync_tpt: return "SYNC_TPT";
+    case CommandOpcode::nop: return "NOP";
+    case CommandOpcode::mod_stat_cfg: return "MOD_STAT_CFG";
+    case CommandOpcode::sw2hw_srq: return "SW2HW_SRQ";
+    case CommandOpcode::hw2sw_srq: return "HW2SW_SRQ";
+    case CommandOpcode::query_srq: return "QUERY_SRQ";
+    case CommandOpcode::sqd2sqd_qp: return "SQD2SQD_QP";
+    case CommandOpcode::arm_srq: return "ARM_SRQ";
+    case CommandOpcode::query_port: return "QUERY_PORT";
+    case CommandOpcode::run_fw: return "RUN_FW";
+    case CommandOpcode::unmap_icm: return "UNMAP_ICM";
+    case CommandOpcode::map_icm: return "MAP_ICM";
+    case CommandOpcode::unmap_icm_aux: return "UNMAP_ICM_AUX";
+    case CommandOpcode::map_icm_aux: return "MAP_ICM_AUX";
+    case CommandOpcode::set_icm_size: return "SET_ICM_SIZE";
+    case CommandOpcode::unmap_fa: return "UNMAP_FA";
+    case CommandOpcode::map_fa: return "MAP_FA";
+  }
+  return "an unknown command";
+}
+
+std::string_view describe(CommandStatus status) {
+  switch (status) {
+    case CommandStatus::ok: return "done";
+    case CommandStatus::internal_error: return "the firmware failed";
+    case CommandStatus::bad_opcode: return "the command is not supported";
+    case CommandStatus::bad_parameter: return "a parameter is out of range";
+    case CommandStatus::bad_system_state: return "the card is in the wrong state";
+    case CommandStatus::bad_resource: return "the resource is reserved or not allocated";
+    case CommandStatus::resource_busy: return "the resource is in use";
+    case CommandStatus::exceeds_limit: return "a limit of the card is exceeded";
+    case CommandStatus::bad_resource_state: return "the resource is in the wrong state";
+    case CommandStatus::bad_index: return "the index is out of range";
+    case CommandStatus::icm_error: return "the ICM page is not mapped";
+    case CommandStatus::bad_qp_state: return "the QP is in the wrong state";
+    case CommandStatus::bad_segment: return "the address or size is wrong";
+    case CommandStatus::region_bound: return "windows are bound to the region";
+    case CommandStatus::bad_size: return "the CQ holds more entries than the new size";
+  }
+  return "an unknown status";
+}
+
+}  // namespace hcasim::mlx4
