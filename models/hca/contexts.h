@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "models/hca/descriptors.h"
+#include "models/hca/key_entry.h"
+
+// How a driver has set up each queue.
+namespace hcasim::hca {
+
+// Equal slots in host memory.
+struct Ring {
+  PageList pages;
+  std::uint64_t offset = 0;   // of slot 0, from the page list's byte 0
+  std::uint32_t entries = 0;  // a power of two, or 0 for no ring
+  std::uint32_t stride = 0;   // a power of two, at most 4096
+
+  std::uint32_t slot_of(std::uint32_t counter) const { return counter & (entries - 1); }
+  std::uint64_t offset_of(std::uint32_t counter) const {
+    return offset + std::uint64_t{slot_of(counter)} * stride;
+  }
+};
+
+// Numbers a page of doorbells (a UAR). A queue heeds only its own.
+enum class DoorbellPage : std::uint32_t {};
+
+struct ReceiveQueueContext {
+  Ring ring;
+  host::BusAddress record{};  // where software counts the receives that it has posted
+};
+
+inline constexpr std::uint8_t retry_for_ever = 7;  // as an RNR retry count
+
+struct QpContext {
+  Service service = Service::rc;
+  // Sends carry their own packet headers (mlx4's MLX transport). Only the front end cares.
+  bool raw_headers = false;
+  Pd pd{};
+  DoorbellPage doorbell_page{};
+  Ring send_ring;
+  ReceiveQueueContext receive_queue;
+  Cqn send_cq{};
+  Cqn receive_cq{};
+  bool may_fast_register = false;
+  std::optional<Key> reserved_lkey;  // stands for bus addresses
+  Access remote_access = Access::none;
+  std::uint32_t qkey = 0;
+
+  // The connection.
+  Path path;
+  Qpn remote_qpn{};
+  std::uint32_t mtu = 0;  // 256 to 4096
+  std::uint32_t max_message_bytes = 0;
+  std::uint32_t receive_psn = 0;  // read on entering RTR
+  std::uint32_t send_psn = 0;     // read on going from RTR to RTS
+  std::uint32_t responder_resources = 0;
+  std::uint32_t initiator_depth = 0;
+  std::uint8_t timeout = 0;
+  std::uint8_t retry_count = 0;
+  std::uint8_t rnr_retry = 0;
+  std::uint8_t min_rnr_timer = 0;
+};
+
+// What a query finds.
+struct QpProgress {
+  QpState state = QpState::reset;
+  std::uint32_t next_send_psn = 0;
+  std::uint32_t next_receive_psn = 0;
+  std::uint32_t sends_retired = 0;
+  std::uint32_t receives_taken = 0;
+};
+
+struct CqContext {
+  Ring ring;
+  host::BusAddress record{};  // where software counts the CQEs that it has read
+  DoorbellPage doorbell_page{};
+  Eqn eq{};
+  bool ignore_overrun = false;
+  bool timestamps = false;  // only the front end cares
+};
+
+struct EqContext {
+  Ring ring;
+  std::uint32_t vector = 0;
+  bool armed = false;
+};
+
+}  // namespace hcasim::hca

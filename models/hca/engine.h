@@ -1,0 +1,107 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/hca/config.h"
+#include "models/hca/contexts.h"
+#include "models/hca/events.h"
+#include "models/hca/formats.h"
+
+namespace hcasim::sim {
+struct Simulation;
+}
+namespace hcasim::host {
+class Pcie;
+}
+namespace hcasim::fabric {
+class Port;
+}
+
+namespace hcasim::hca {
+
+enum class CommandStatus {
+  ok,
+  again,  // a table entry is on its way from host memory
+  bad_index,
+  bad_parameter,
+  bad_state,
+  windows_bound,
+};
+
+struct KeyCommandResult {
+  CommandStatus status = CommandStatus::ok;
+  Time at{};       // when to try again, or the earliest time to report the result
+  KeyEntry entry;  // as it was before the command
+};
+
+// A doorbell, as it reaches the card.
+struct SendDoorbell {
+  DoorbellPage page{};
+  Qpn qpn{};
+  Time sent{};  // when it left the CPU; only for observers
+};
+
+// The part of a card that is the same for every family: queue pairs, keys, DMA and the transport.
+// A front end drives it with typed doorbells and commands, and lends it its Formats.
+class Engine {
+ public:
+  // Keeps references to all but `config`, and does not use `formats` yet.
+  Engine(sim::Simulation& simulation, const Config& config, host::Pcie& pcie, fabric::Port& port,
+         const Formats& formats);
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  ~Engine();
+
+  Clock clock() const;
+  Probes& probes();
+
+  // Doorbells. One that makes no sense is ignored.
+  void ring(const SendDoorbell& doorbell);
+  // With a copy of the WQE, and the low 16 bits of its counter.
+  void push(const SendDoorbell& doorbell, std::uint16_t counter, ConstBytes wqe);
+  // The consumer indices are 24 bits wide.
+  void arm_cq(DoorbellPage page, Cqn cqn, bool solicited_only, std::uint32_t consumer_index);
+  void update_eq(Eqn eqn, std::uint32_t consumer_index, bool arm);
+
+  // Queue pairs. A QP that was never used is in RESET. The front end merges the attributes that
+  // a transition changes into the context; going to RESET or ERR ignores it.
+  CommandStatus modify_qp(Qpn qpn, QpState to, const QpContext& context);
+  QpProgress query_qp(Qpn qpn) const;
+  // The QP that is QP1 on the wire.
+  void set_general_services_qp(std::optional<Qpn> qpn);
+  // The port's own address, for global route headers.
+  void set_gid(const Gid& gid);
+
+  CommandStatus create_cq(Cqn cqn, const CqContext& context);
+  CommandStatus destroy_cq(Cqn cqn);
+  CommandStatus create_eq(Eqn eqn, const EqContext& context);
+  CommandStatus destroy_eq(Eqn eqn);
+  void route_async_events(std::optional<Eqn> eqn);
+  void post_event(Eqn eqn, const Event& event);
+
+  // Keys. Call these from a stage, and again at the time given if the answer is `again`.
+  KeyCommandResult install_key(std::uint32_t index, const KeyEntry& entry);
+  KeyCommandResult remove_key(std::uint32_t index);
+  KeyCommandResult query_key(std::uint32_t index);
+  // For when software has rewritten the tables under the caches.
+  void drop_cached_tables();
+  // Forgets every queue and cached entry.
+  void reset();
+
+  // For telling a stalled run from a slow one. False if, with software idle since `since`, no
+  // QP can get any further: all are idle, or retry against a receiver that has been found not
+  // ready since then, or wait for an acknowledgement with no timeout.
+  bool has_prospects(Time since) const;
+  // One line for each QP that has unfinished work or is in an error state.
+  std::vector<std::string> describe_waits() const;
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace hcasim::hca

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+
+#include "models/hca/key_rules.h"
+#include "sim/probe.h"
+#include "sim/time.h"
+
+// The facts that a card states for observers.
+namespace hcasim::hca {
+
+enum class KeyChange : std::uint8_t {
+  installed,  // by command: a region registered, or a fast region or window allocated
+  removed,    // by command
+  bound,
+  unbound,  // a type 1 window's zero-length bind
+  fast_registered,
+  invalidated_locally,
+  invalidated_remotely,
+};
+
+// Emitted when the change takes effect. Invalidating a free key counts too.
+struct KeyChanged {
+  Time time;
+  std::int64_t cycle;
+  KeyChange change;
+  std::uint32_t index;  // in the key table
+  KeyEntry entry;       // afterwards
+  Qpn qpn;              // that did it, unless it was a command
+  Lid peer;             // that asked for a remote invalidation
+};
+
+struct KeyRefused {
+  Time time;
+  std::int64_t cycle;
+  KeyUse use;
+  KeyFault fault;
+  std::uint32_t index;
+  Key key;
+  std::uint64_t address;
+  std::uint64_t length;
+  KeyUser user;
+  KeyEntry entry;    // that the key selected
+  sim::WorkId work;  // the sender's request, on whichever node
+};
+
+// Loopback packets too.
+struct PacketSent {
+  Qpn qpn;
+  bool retransmission;
+  std::uint32_t wire_bytes;
+};
+
+enum class CacheKind : std::uint8_t { qp_context, mpt, mtt };
+struct CacheMissed {
+  CacheKind cache;
+};
+
+struct QpStateChanged {
+  Time time;
+  Qpn qpn;
+  QpState from;
+  QpState to;
+};
+
+struct Probes {
+  sim::Probe<KeyChanged> key_changed;
+  sim::Probe<KeyRefused> key_refused;
+  sim::Probe<PacketSent> packet_sent;
+  sim::Probe<CacheMissed> cache_missed;
+  sim::Probe<QpStateChanged> qp_state_changed;
+};
+
+}  // namespace hcasim::hca
