@@ -12,6 +12,7 @@ include(cmake/Dependencies.cmake)
 add_subdirectory(sim)
 add_subdirectory(fabric)
 add_subdirectory(models)
+add_subdirectory(driver_shim)
 add_subdirectory(scenarios)
 
 if(HCASIM_TESTS)

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "driver_shim/verbs/work.h"
+
+namespace hcasim::verbs {
+
+inline constexpr std::uint32_t max_psn = 0xffffff;
+
+// A modification changes the fields that are present. Cards have one port and one partition.
+struct QpAttributes {
+  std::optional<QpState> state;
+  std::optional<Access> access;
+  std::optional<std::uint32_t> qkey;
+  std::optional<Path> path;
+  std::optional<std::uint32_t> path_mtu;  // in bytes
+  std::optional<Qpn> dest_qpn;
+  std::optional<std::uint32_t> rq_psn;
+  std::optional<std::uint8_t> max_dest_rd_atomic;
+  std::optional<std::uint8_t> min_rnr_timer;
+  std::optional<std::uint32_t> sq_psn;
+  std::optional<std::uint8_t> max_rd_atomic;
+  std::optional<std::uint8_t> timeout;
+  std::optional<std::uint8_t> retry_count;
+  std::optional<std::uint8_t> rnr_retry;
+};
+
+// True if the verbs allow the transition, `change` holds every field that it needs and none that
+// it does not take, and each value is in range.
+bool is_valid_change(Service service, QpState from, const QpAttributes& change);
+
+// What one end of a connection chooses for itself. The timers are in InfiniBand's encodings.
+struct ConnectionSettings {
+  std::uint32_t path_mtu = 2048;
+  std::uint8_t timeout = 14;
+  std::uint8_t retry_count = 7;
+  std::uint8_t rnr_retry = 7;
+  std::uint8_t min_rnr_timer = 12;
+  std::uint8_t max_rd_atomic = 16;
+  std::uint8_t max_dest_rd_atomic = 16;
+  std::uint32_t starting_psn = 0;  // of this end's requests
+};
+
+// What it must know of the other end.
+struct Peer {
+  Lid lid{};
+  Qpn qpn{};
+  std::uint32_t starting_psn = 0;
+};
+
+QpAttributes ready_to_receive(Service service, const ConnectionSettings& own, const Peer& peer);
+QpAttributes ready_to_send(Service service, const ConnectionSettings& own);
+
+}  // namespace hcasim::verbs

@@ -1,0 +1,127 @@
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+#include <cstdint>
+#include <optional>
+
+#include "models/hca/types.h"
+#include "models/host/address_space.h"
+#include "sim/span.h"
+#include "sim/time.h"
+
+// Work requests, and what comes back.
+namespace hcasim::verbs {
+
+using hca::Access;
+using hca::CompletionOpcode;
+using hca::Cqn;
+using hca::EventType;
+using hca::Key;
+using hca::Lid;
+using hca::Opcode;
+using hca::Pd;
+using hca::Qpn;
+using hca::QpState;
+using hca::Service;
+using hca::Status;
+using hca::WindowType;
+
+// A UD receive begins with room for a GRH, whether or not the packet had one.
+inline constexpr std::uint32_t grh_bytes = 40;
+
+// The address is the one that the key knows the memory by. Inline data has no key, and its
+// address is the program's own.
+struct Sge {
+  std::uint64_t address = 0;
+  std::uint32_t length = 0;
+  Key lkey{};
+};
+// Allocates only past two entries.
+using SgeList = boost::container::small_vector<Sge, 2>;
+
+struct RemoteAddress {
+  std::uint64_t address = 0;
+  Key rkey{};
+};
+
+struct Path {
+  Lid dlid{};
+  std::uint8_t service_level = 0;
+};
+
+// Where a UD send goes.
+struct Destination {
+  Path path;
+  Qpn qpn{};
+  std::uint32_t qkey = 0;
+};
+
+struct Bind {
+  Key rkey{};  // the window's index, with its new tag
+  WindowType type = WindowType::two;
+  Key region{};
+  std::uint64_t address = 0;
+  std::uint64_t length = 0;
+  Access access = Access::none;
+  bool zero_based = false;
+};
+
+// Context::map_pages() fills this in.
+struct FastRegistration {
+  Key key{};  // the region's index, with its new tag
+  Access access = Access::none;
+  host::BusAddress page_list{};
+  std::uint64_t iova = 0;
+  std::uint64_t length = 0;
+  std::uint8_t log_page_size = 0;
+};
+
+// Each opcode reads only the fields that it needs.
+struct SendRequest {
+  std::uint64_t id = 0;
+  Opcode opcode = Opcode::send;
+  SgeList local;
+  RemoteAddress remote;
+  std::uint32_t immediate = 0;
+  Key invalidate{};  // by send_with_inv or local_inv
+  std::uint64_t compare = 0;
+  std::uint64_t swap_or_add = 0;
+  Bind bind;
+  FastRegistration fast_reg;
+  Destination destination;
+  bool signaled = true;
+  bool solicited = false;
+  bool fence = false;
+  bool inline_data = false;
+};
+
+struct ReceiveRequest {
+  std::uint64_t id = 0;
+  SgeList local;
+};
+
+struct Completion {
+  std::uint64_t id = 0;
+  Status status = Status::success;
+  Qpn qpn{};
+  bool is_send = false;
+  sim::WorkId work = sim::WorkId::none;  // of a send
+  Time visible_at{};                     // when the CQE reached host memory
+  std::uint8_t vendor_error = 0;
+
+  // The CQE of a failure holds none of the rest.
+  CompletionOpcode opcode = CompletionOpcode::send;
+  std::uint32_t length = 0;  // of a receive, a read or an atomic
+  std::optional<std::uint32_t> immediate;
+  std::optional<Key> invalidated;
+  Lid source_lid{};  // UD only
+  Qpn source_qpn{};  // UD only
+};
+
+struct AsyncEvent {
+  EventType type{};
+  Qpn qpn{};  // unless the type is cq_err
+  Cqn cqn{};  // if it is
+};
+
+}  // namespace hcasim::verbs
