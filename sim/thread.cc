@@ -116,7 +116,8 @@ void Thread::sleep_until(Time time) {
   if (time > now()) suspend(time);
 }
 
-void Thread::tick(Time /*now*/) {
+void Thread::tick(Time now) {
+  last_ran_ = now;
   running = this;
   fiber_->enter();
   running = nullptr;

@@ -27,6 +27,9 @@ class Thread final : public Stage {
   // True if only a signal can make it run again.
   bool is_blocked() const { return resume_at_ == never; }
   std::string_view waiting_for() const { return waiting_for_; }
+  // When it runs again if no signal comes first, and when it last did.
+  Time resumes_at() const { return resume_at_; }
+  Time last_ran() const { return last_ran_; }
 
   Time now() const;
   void sleep_until(Time time);
@@ -42,6 +45,7 @@ class Thread final : public Stage {
   std::string name_;
   std::unique_ptr<Fiber> fiber_;
   Time resume_at_{0};
+  Time last_ran_{0};
   std::string_view waiting_for_;
   bool finished_ = false;
   bool cancelled_ = false;
