@@ -1,6 +1,7 @@
 hcasim_layer(models)
 target_link_libraries(hcasim_models PUBLIC hcasim::fabric)
 
+add_subdirectory(host)
 add_subdirectory(hca)
 add_subdirectory(mlx4)
 add_subdirectory(presets)

@@ -9,11 +9,19 @@
 #include "models/host/pci_function.h"
 #include "models/host/pcie_link.h"
 #include "sim/buffer.h"
+#include "sim/probe.h"
 #include "sim/queue.h"
 #include "sim/simulation.h"
 #include "sim/stage.h"
 
 namespace hcasim::host {
+
+// A card's write has just changed memory.
+struct DmaWritten {
+  Time time;
+  BusAddress address;
+  std::uint32_t length;
+};
 
 // The slot between a host and one card. Construct it before the card's stages, which may then use
 // a read's buffer at the very time that read() returned.
@@ -28,7 +36,7 @@ class Pcie final : private sim::Stage {
 
   // The host's side.
 
-  // Posted: it returns at once. At most MmioWrite::capacity bytes.
+  // Posted: it returns at once, and needs no thread. At most MmioWrite::capacity bytes.
   void mmio_write(std::uint32_t bar, std::uint64_t offset, ConstBytes data);
   // Blocks the calling sim::Thread for the round trip.
   void mmio_read(std::uint32_t bar, std::uint64_t offset, Bytes into);
@@ -47,6 +55,8 @@ class Pcie final : private sim::Stage {
   // Back-pressure. Either may be in the past, and only a new burst moves it later.
   Time read_slot_at() const { return link_.tag_free_at(); }
   Time write_room_at(std::uint32_t length) const;
+
+  sim::Probe<DmaWritten>& written() { return written_; }
 
  private:
   struct Burst {
@@ -89,6 +99,7 @@ class Pcie final : private sim::Stage {
   sim::Queue<Store> stores_;
   std::uint64_t bytes_written_ = 0;
   std::map<std::uint32_t, std::function<void()>> interrupt_handlers_;
+  sim::Probe<DmaWritten> written_;
 };
 
 }  // namespace hcasim::host

@@ -1,0 +1,7 @@
+target_sources(hcasim_models PRIVATE
+  address_space.cc
+  frame_table.cc
+  pcie.cc
+  pcie_link.cc
+  sparse_memory.cc
+)
