@@ -34,6 +34,9 @@ class Link {
 
   Link(sim::Simulation& simulation, const Config& config, FarEnd far_end, Receiver& receiver);
 
+  // From first bit to last.
+  Time time_for(const Packet& packet) const;
+
   // The sending end.
   void add_sender(sim::Stage& sender) { senders_.push_back(&sender); }
   Time can_send_at(const Packet& packet) const;
