@@ -16,3 +16,5 @@ function(hcasim_tests name layer)
 endfunction()
 
 add_subdirectory(sim)
+add_subdirectory(fabric)
+add_subdirectory(models/host)

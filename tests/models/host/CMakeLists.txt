@@ -1,0 +1,5 @@
+hcasim_tests(host models
+  memory_test.cc
+  pcie_link_test.cc
+  pcie_test.cc
+)
