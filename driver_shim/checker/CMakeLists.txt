@@ -1,0 +1,3 @@
+target_sources(hcasim_driver_shim PRIVATE
+  key_historian.cc
+)

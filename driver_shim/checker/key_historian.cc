@@ -1,0 +1,185 @@
+#include "driver_shim/checker/key_historian.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "sim/invariant.h"
+
+namespace hcasim::checker {
+namespace {
+
+using hca::KeyChange;
+using hca::KeyFault;
+
+template <typename Id>
+std::string with_name(std::string number, const std::map<Id, std::string>& names, Id id) {
+  const auto name = names.find(id);
+  return name == names.end() ? std::move(number) : fmt::format("{} ({})", number, name->second);
+}
+
+std::string describe_qp(hca::Qpn qpn, const std::map<hca::Qpn, std::string>& names) {
+  return with_name(fmt::format("QP {:#x}", raw(qpn)), names, qpn);
+}
+
+std::string describe_rights(hca::Access access) {
+  using enum hca::Access;
+  std::vector<std::string_view> rights;
+  for (const hca::Access right : {local_write, remote_write, remote_read, remote_atomic, mw_bind}) {
+    if (hca::allows(access, right)) rights.push_back(sim::name_of(right));
+  }
+  return fmt::format("[{}]", fmt::join(rights, ", "));
+}
+
+std::string describe_range(std::uint64_t address, std::uint64_t length) {
+  return fmt::format("{} B at {:#x}", length, address);
+}
+
+std::string describe_grant(const hca::KeyEntry& entry) {
+  return fmt::format("{}, access {}", describe_range(entry.start, entry.length),
+                     describe_rights(entry.access));
+}
+
+std::string describe_installation(const hca::KeyEntry& entry) {
+  if (entry.kind == hca::KeyKind::window_type_1) return "allocated as a type 1 window";
+  if (entry.kind == hca::KeyKind::window_type_2) return "allocated as a type 2 window";
+  if (entry.state == hca::KeyState::free) return "allocated for fast registration";
+  return "registered: " + describe_grant(entry);
+}
+
+// The two things that the failed check compared, where the rest of the story does not show them.
+std::string describe_mismatch(const hca::KeyRefused& event, const std::string& binding_qp) {
+  switch (event.fault) {
+    case KeyFault::stale_tag:
+      return fmt::format("the tag is {:#04x}, and the current one is {:#04x}",
+                         hca::tag_of(event.key), hca::tag_of(event.entry.key));
+    case KeyFault::wrong_domain:
+      return fmt::format("the key is in protection domain {}, and the QP in {}",
+                         raw(event.entry.pd), raw(event.user.pd));
+    case KeyFault::wrong_qp: return "the window was bound through " + binding_qp;
+    case KeyFault::out_of_bounds:
+    case KeyFault::not_permitted: return "the key grants " + describe_grant(event.entry);
+    default: return {};
+  }
+}
+
+std::string join_some(std::vector<std::string> stories) {
+  constexpr std::size_t most = KeyHistorian::most_refusals_shown;
+  if (const std::size_t count = stories.size(); count > most) {
+    stories.resize(most);
+    stories.push_back(fmt::format("and keys were refused on {} more QPs\n", count - most));
+  }
+  return fmt::format("{}", fmt::join(stories, ""));
+}
+
+}  // namespace
+
+void KeyHistorian::watch(hca::Lid lid, std::string node_name, hca::Probes& probes) {
+  Card& card = cards_[lid];
+  card.name = std::move(node_name);
+  probes.key_changed.attach([&card](const hca::KeyChanged& event) { record(card, event); });
+  probes.key_refused.attach([&card](const hca::KeyRefused& event) { record(card, event); });
+  probes.qp_state_changed.attach([&card](const hca::QpStateChanged& event) {
+    if (event.to == hca::QpState::reset) card.refusals.erase(event.qpn);
+  });
+}
+
+void KeyHistorian::name_qp(hca::Lid lid, hca::Qpn qpn, std::string name) {
+  cards_.at(lid).qp_names[qpn] = std::move(name);
+}
+
+void KeyHistorian::name_key(hca::Lid lid, hca::Key key, std::string name) {
+  cards_.at(lid).key_names[hca::with_tag(key, 0)] = std::move(name);
+}
+
+void KeyHistorian::record(Card& card, const hca::KeyChanged& event) {
+  History& history = card.histories[event.index];
+  history.changes.push_back(event);
+  ++history.total;
+}
+
+void KeyHistorian::record(Card& card, const hca::KeyRefused& event) {
+  const auto known = card.histories.find(event.index);
+  card.refusals.try_emplace(
+      event.user.qpn, Refusal{event, known == card.histories.end() ? History{} : known->second});
+}
+
+std::string KeyHistorian::explain(hca::Lid lid, hca::Qpn qpn) const {
+  const Card& card = cards_.at(lid);
+  const auto refusal = card.refusals.find(qpn);
+  return refusal == card.refusals.end() ? std::string{} : tell(card, refusal->second);
+}
+
+std::string KeyHistorian::explain(hca::Lid lid) const {
+  std::vector<std::string> stories;
+  tell_refusals(cards_.at(lid), stories);
+  return join_some(std::move(stories));
+}
+
+std::string KeyHistorian::explain() const {
+  std::vector<std::string> stories;
+  for (const auto& [lid, card] : cards_) tell_refusals(card, stories);
+  return join_some(std::move(stories));
+}
+
+void KeyHistorian::tell_refusals(const Card& card, std::vector<std::string>& stories) const {
+  for (const auto& [qpn, refusal] : card.refusals) stories.push_back(tell(card, refusal));
+}
+
+std::string KeyHistorian::tell(const Card& card, const Refusal& refusal) const {
+  const hca::KeyRefused& event = refusal.event;
+  const std::string key = with_name(fmt::format("{:#010x}", raw(event.key)), card.key_names,
+                                    hca::with_tag(event.key, 0));
+  std::string text =
+      fmt::format("{} refused key {} because {}\n", card.name, key, hca::describe(event.fault));
+  text += fmt::format("  {}: presented for {}{} through {}\n", when(event.time, event.cycle),
+                      hca::describe(event.use),
+                      event.length == 0 ? "" : " of " + describe_range(event.address, event.length),
+                      describe_qp(event.user.qpn, card.qp_names));
+  const std::string mismatch =
+      describe_mismatch(event, describe_qp(event.entry.qpn, card.qp_names));
+  if (!mismatch.empty()) text += fmt::format("  {}\n", mismatch);
+
+  const History& history = refusal.history;
+  if (history.total == 0) return text + "  this card has never given out such a key\n";
+  text += history.total == history.changes.size()
+              ? "  the key's history:\n"
+              : fmt::format("  the last {} of the key's {} changes:\n", history.changes.size(),
+                            history.total);
+  for (const hca::KeyChanged& change : history.changes) {
+    text += fmt::format("    {}: {}\n", when(change.time, change.cycle), tell(card, change));
+  }
+  return text;
+}
+
+std::string KeyHistorian::tell(const Card& card, const hca::KeyChanged& event) const {
+  const std::string qp = describe_qp(event.qpn, card.qp_names);
+  const std::uint8_t tag = hca::tag_of(event.entry.key);
+  switch (event.change) {
+    case KeyChange::installed: return describe_installation(event.entry);
+    case KeyChange::removed: return "deregistered or deallocated by the driver";
+    case KeyChange::bound:
+      return fmt::format("bound with tag {:#04x} by {}: {}", tag, qp, describe_grant(event.entry));
+    case KeyChange::unbound: return fmt::format("unbound with tag {:#04x} by {}", tag, qp);
+    case KeyChange::fast_registered:
+      return fmt::format("fast-registered with tag {:#04x} by {}: {}", tag, qp,
+                         describe_grant(event.entry));
+    case KeyChange::invalidated_locally: return "invalidated by a local invalidate on " + qp;
+    case KeyChange::invalidated_remotely:
+      return fmt::format("invalidated by a send-with-invalidate from {} to {}",
+                         node_name(event.peer), qp);
+  }
+  broken_invariant("every change of a key has its words");
+}
+
+std::string KeyHistorian::when(Time time, std::int64_t cycle) const {
+  if (time < origin_) return "during set-up";
+  return fmt::format("at {:.3f} us, cycle {}", to_microseconds(time - origin_), cycle);
+}
+
+std::string KeyHistorian::node_name(hca::Lid lid) const {
+  const auto card = cards_.find(lid);
+  return card == cards_.end() ? fmt::format("LID {}", raw(lid)) : card->second.name;
+}
+
+}  // namespace hcasim::checker

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <boost/circular_buffer.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "models/hca/events.h"
+
+namespace hcasim::checker {
+
+// Remembers what has happened to keys, so that it can say why a card refused one: the check that
+// failed, the access, the cycle, and who gave and invalidated the key and when.
+//
+// It keeps the last few changes of each key-table entry and one refusal for each QP, so its memory
+// does not grow with the length of a run.
+class KeyHistorian {
+ public:
+  static constexpr std::size_t changes_kept = 6;
+  static constexpr std::size_t most_refusals_shown = 4;
+
+  // The probes must not emit once the historian is gone.
+  void watch(hca::Lid lid, std::string node_name, hca::Probes& probes);
+
+  // What explanations call these, beside their numbers. A key's name holds for all its tags.
+  void name_qp(hca::Lid lid, hca::Qpn qpn, std::string name);
+  void name_key(hca::Lid lid, hca::Key key, std::string name);
+  // Anything earlier is said to have happened during set-up.
+  void count_time_from(Time origin) { origin_ = origin; }
+
+  // Each gives whole lines, or nothing if no key was refused. A QP's story is its first refusal
+  // since it was reset: on a reliable connection, that is the cause of whatever followed.
+  std::string explain(hca::Lid lid, hca::Qpn qpn) const;
+  std::string explain(hca::Lid lid) const;
+  std::string explain() const;
+
+ private:
+  struct History {
+    boost::circular_buffer<hca::KeyChanged> changes{changes_kept};
+    std::uint64_t total = 0;
+  };
+  struct Refusal {
+    hca::KeyRefused event;
+    History history;  // as it stood then
+  };
+  struct Card {
+    std::string name;
+    std::map<hca::Qpn, std::string> qp_names;
+    std::map<hca::Key, std::string> key_names;
+    std::unordered_map<std::uint32_t, History> histories;
+    std::map<hca::Qpn, Refusal> refusals;
+  };
+
+  static void record(Card& card, const hca::KeyChanged& event);
+  static void record(Card& card, const hca::KeyRefused& event);
+
+  void tell_refusals(const Card& card, std::vector<std::string>& stories) const;
+  std::string tell(const Card& card, const Refusal& refusal) const;
+  std::string tell(const Card& card, const hca::KeyChanged& event) const;
+  std::string when(Time time, std::int64_t cycle) const;
+  std::string node_name(hca::Lid lid) const;
+
+  std::map<hca::Lid, Card> cards_;
+  Time origin_{};
+};
+
+}  // namespace hcasim::checker
