@@ -1,4 +1,4 @@
 hcasim_layer(scenarios)
-target_link_libraries(hcasim_scenarios PUBLIC hcasim::models)
+target_link_libraries(hcasim_scenarios PUBLIC hcasim::driver_shim)
 
 add_subdirectory(engine)

@@ -1,3 +1,13 @@
 target_sources(hcasim_scenarios PRIVATE
   scenario.cc
 )
+
+target_sources(hcasim_scenarios PRIVATE
+  connect_pair.cc
+  software.cc
+  stall_watch.cc
+  system.cc
+)
+add_subdirectory(observers)
+add_subdirectory(perftest)
+add_subdirectory(script)

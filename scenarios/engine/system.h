@@ -1,26 +1,25 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
+#include "driver_shim/checker/key_historian.h"
+#include "fabric/network.h"
+#include "scenarios/engine/node.h"
+#include "scenarios/engine/observers/counters.h"
 #include "scenarios/engine/results.h"
 #include "scenarios/engine/run_point.h"
 #include "scenarios/engine/scenario.h"
+#include "scenarios/engine/software.h"
 #include "sim/simulation.h"
 
-namespace hcasim::host {
-class Host;
-}
-namespace hcasim::hca {
-class Engine;
-}
-namespace hcasim::verbs {
-class Device;
-}
-namespace hcasim::cm {
-class ConnectionManager;
+namespace hcasim::fabric {
+class PcapWriter;
 }
 
 namespace hcasim::scenarios {
@@ -30,32 +29,28 @@ class Failure : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// One machine, as software and observers see it.
-struct Node {
-  std::string name;
-  fabric::Lid lid;
-  host::Host& host;
-  hca::Engine& engine;  // for observers: software reaches the card only through `device`
-  verbs::Device& device;
-  cm::ConnectionManager& cm;
-};
-
 // The fabric and the nodes of a scenario, and the software that runs on them. Building it
 // simulates nothing. A workload spawns its threads, calls run(), and then reports.
 class System {
  public:
+  using Lifetime = Software::Lifetime;
+
+  // A run fails rather than go past its limit of simulated time, which counts from power-on.
+  // The first keeps clear of the end of `Time`. The second lets one default ACK timeout play out.
+  static constexpr std::chrono::days time_limit{30};
+  static constexpr std::chrono::milliseconds every_cycle_time_limit{100};
+
   // The scenario must outlive the system. Its workload is not read.
   System(const Scenario& scenario, const RunOptions& options);
   System(const System&) = delete;
   System& operator=(const System&) = delete;
   ~System();
 
-  const Scenario& scenario() const;
-  sim::Simulation& simulation();
-  Node& node(NodeIndex index);
+  const Scenario& scenario() const { return scenario_; }
+  sim::Simulation& simulation() { return simulation_; }
+  Node& node(NodeIndex index) { return *nodes_.at(raw(index)); }
+  checker::KeyHistorian& key_historian() { return key_historian_; }
 
-  // The run lasts until every task has returned. A service, such as a server's loop, need not.
-  enum class Lifetime { task, service };
   // Starts a thread once every driver has booted. A stalled run prints `name`.
   void spawn(std::string name, std::function<void()> body, Lifetime lifetime = Lifetime::task);
 
@@ -64,21 +59,48 @@ class System {
   void end_setup();
   // Starts the metrics and the clock again, after a warm-up. The faults carry on.
   void restart_metrics();
+  // Sleeps for as long as a user asks, or throws Failure at once if that would pass the limit.
+  void pause(Time duration);
 
-  // Runs until the tasks have returned and the cards have done the work that they hold, and returns
-  // true; or until a thread throws or the system stalls, and returns false. It then unwinds every
+  // Runs until the tasks have returned and the cards have done the work in hand, and returns true;
+  // or until a thread throws or the system stalls, and returns false. It then unwinds every
   // unfinished thread, so what threads refer to need only outlive this call.
   bool run();
 
-  // Why `lid`'s card last refused a key, with that key's history. Empty if it has refused none.
-  std::string explain_refusal(fabric::Lid lid) const;
+  // Why `lid`'s card has refused keys, with their histories. Empty if it has refused none.
+  std::string explain_refusal(fabric::Lid lid) const { return key_historian_.explain(lid); }
 
   // After run(): the failure, if any, and the metrics that every run has. Workloads append theirs.
   PointResult result() const;
+  static std::vector<std::string> metric_names();
 
  private:
-  class Parts;
-  std::unique_ptr<Parts> parts_;
+  void add_node(const NodeSpec& spec);
+  void run_tasks();
+  Time limit() const;
+  Time last_link_failure() const;
+  std::string describe_limit() const;
+  std::string describe_waits() const;
+
+  const Scenario& scenario_;
+  bool every_cycle_;
+  sim::Simulation simulation_;
+  fabric::Network network_;
+  std::unique_ptr<fabric::PcapWriter> capture_;
+  Counters counters_;
+  checker::KeyHistorian key_historian_;
+  std::vector<std::unique_ptr<Node>> nodes_;
+  std::size_t nodes_booted_ = 0;
+  sim::Signal booted_;
+  Software software_;
+
+  std::optional<Time> setup_ended_;
+  Time metrics_began_{};
+  Time ended_{};
+  std::optional<std::string> failure_;
 };
+
+// The lines of `text`, each on a new line and indented, to follow a failure's first line.
+std::string as_details(const std::string& text);
 
 }  // namespace hcasim::scenarios

@@ -1,0 +1,38 @@
+#include "scenarios/engine/node.h"
+
+#include "driver_shim/cm/manager.h"
+#include "driver_shim/open_device.h"
+#include "fabric/port.h"
+#include "models/host/host.h"
+#include "models/mlx4/card.h"
+#include "sim/invariant.h"
+
+namespace hcasim::scenarios {
+
+Node::Node(sim::Simulation& simulation, const NodeSpec& spec, fabric::Port& port)
+    : simulation_{simulation},
+      spec_{spec},
+      lid_{port.lid()},
+      host_{std::make_unique<host::Host>(simulation, spec.config.pcie, spec.config.cpu)},
+      card_{std::make_unique<mlx4::Card>(simulation, spec.config.card, host_->pcie(), port)} {}
+
+Node::~Node() = default;
+
+hca::Engine& Node::engine() const { return card_->engine(); }
+
+void Node::boot(std::uint64_t seed) {
+  device_ = verbs::open_device(spec_.preset->family, *host_, lid_);
+  cm_ = std::make_unique<cm::Manager>(simulation_, *device_, cm::Config{.seed = seed});
+}
+
+verbs::Device& Node::device() const {
+  invariant(device_ != nullptr, "a node's device is used only after it has booted");
+  return *device_;
+}
+
+cm::Manager& Node::cm() const {
+  invariant(cm_ != nullptr, "a node's connection manager is used only after it has booted");
+  return *cm_;
+}
+
+}  // namespace hcasim::scenarios

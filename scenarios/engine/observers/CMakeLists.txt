@@ -1,0 +1,3 @@
+target_sources(hcasim_scenarios PRIVATE
+  counters.cc
+)

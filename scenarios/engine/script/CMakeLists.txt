@@ -1,0 +1,6 @@
+target_sources(hcasim_scenarios PRIVATE
+  expectations.cc
+  objects.cc
+  posting.cc
+  script.cc
+)

@@ -1,0 +1,112 @@
+#include "scenarios/engine/script/objects.h"
+
+#include <fmt/format.h>
+
+#include "driver_shim/verbs/device.h"
+#include "models/host/host.h"
+#include "scenarios/engine/connect_pair.h"
+#include "scenarios/engine/system.h"
+
+namespace hcasim::scenarios {
+namespace {
+
+// A provider rounds a queue up, and its CQ must hold a completion for every slot.
+constexpr std::uint32_t cq_capacity(std::uint32_t depth) { return 2 * depth + 128; }
+
+}  // namespace
+
+void ScriptObjects::create(const Location*& at) {
+  for (const PdSpec& spec : script_.pds) {
+    pds_.push_back(spec.name.empty() ? context(spec.node).pd() : context(spec.node).alloc_pd());
+  }
+  for (std::uint32_t index = 0; const RegionSpec& spec : script_.regions) {
+    at = &spec.location;
+    create(spec, RegionIndex{index++});
+  }
+  for (std::uint32_t index = 0; const FastRegionSpec& spec : script_.fast_regions) {
+    at = &spec.location;
+    add(FastRegionIndex{index++}, {context(spec.node).alloc_fast_region(spec.max_pages, pd(spec))});
+  }
+  for (std::uint32_t index = 0; const WindowSpec& spec : script_.windows) {
+    at = &spec.location;
+    add(WindowIndex{index++}, {context(spec.node).alloc_window(spec.type, pd(spec)).rkey});
+  }
+  for (const QpSpec& spec : script_.queue_pairs) {
+    at = &spec.location;
+    create(spec);
+    const bool has_peer_yet = raw(spec.peer) < qps_.size();
+    if (has_peer_yet) connect(qp(spec.peer), qps_.back());
+  }
+}
+
+void ScriptObjects::create(const RegionSpec& spec, RegionIndex index) {
+  verbs::Context& program = context(spec.node);
+  const host::VirtualAddress address = program.memory().allocate(spec.size, spec.fill);
+  const verbs::Region region =
+      spec.kind == RegionKind::physical
+          ? program.register_physical_region(address, spec.size, spec.access, pd(spec))
+          : program.register_region(address, spec.size, spec.access, pd(spec));
+  add(index, {region.key, raw(address), spec.size});
+}
+
+void ScriptObjects::create(const QpSpec& spec) {
+  verbs::Context& program = context(spec.node);
+  verbs::Cq& send_cq = program.create_cq(cq_capacity(spec.depth));
+  verbs::Cq& receive_cq = program.create_cq(cq_capacity(spec.depth));
+  verbs::Qp& made = program.create_qp({.send_cq = &send_cq,
+                                       .receive_cq = &receive_cq,
+                                       .pd = pd(spec),
+                                       .capacity = {.send_requests = spec.depth,
+                                                    .receive_requests = spec.depth,
+                                                    .send_sges = 1,
+                                                    .inline_bytes = spec.max_inline},
+                                       .role = verbs::QpRole::privileged});
+  system_.key_historian().name_qp(made.lid(), made.number(), spec.name);
+  qps_.push_back({spec, program, send_cq, receive_cq, made});
+}
+
+void ScriptObjects::add(const KeyOwner& owner, const Grant& grant) {
+  const ObjectSpec& spec = script_.object(owner);
+  system_.key_historian().name_key(system_.node(spec.node).lid(), grant.key, spec.name);
+  grants_.emplace(owner, grant);
+}
+
+void ScriptObjects::connect(ScriptQp& active, ScriptQp& passive) {
+  const auto endpoint = [this](ScriptQp& end) {
+    return Endpoint{system_.node(end.spec.node),
+                    end.qp,
+                    {.path_mtu = system_.scenario().fabric.mtu,
+                     .timeout = end.spec.timeout,
+                     .retry_count = end.spec.retry_count,
+                     .rnr_retry = end.spec.rnr_retry,
+                     .min_rnr_timer = end.spec.min_rnr_timer}};
+  };
+  connect_pair(endpoint(active), endpoint(passive));
+}
+
+verbs::Context& ScriptObjects::context(NodeIndex node) {
+  verbs::Context*& context = contexts_[node];
+  if (context == nullptr) context = &system_.node(node).device().open_context();
+  return *context;
+}
+
+verbs::Key ScriptObjects::key(const KeyRef& reference) const {
+  const verbs::Key last = grants_.at(reference.owner).key;
+  return reference.tag ? hca::with_tag(last, *reference.tag) : last;
+}
+
+host::VirtualAddress ScriptObjects::address(const RegionSlice& slice) const {
+  return host::VirtualAddress{grants_.at(slice.region).address + slice.offset};
+}
+
+std::string ScriptObjects::describe(verbs::Key key, NodeIndex node) const {
+  for (const auto& [owner, grant] : grants_) {
+    const ObjectSpec& spec = script_.object(owner);
+    if (spec.node == node && hca::with_tag(grant.key, hca::tag_of(key)) == key) {
+      return fmt::format("{} (key {:#010x})", spec.name, raw(key));
+    }
+  }
+  return fmt::format("key {:#010x}", raw(key));
+}
+
+}  // namespace hcasim::scenarios

@@ -1,0 +1,164 @@
+#include "scenarios/engine/system.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <sstream>
+#include <utility>
+
+#include "driver_shim/verbs/result.h"
+#include "fabric/pcap_writer.h"
+#include "models/hca/engine.h"
+#include "scenarios/engine/stall_watch.h"
+#include "sim/units.h"
+
+namespace hcasim::scenarios {
+namespace {
+
+using namespace std::chrono_literals;
+using Mode = sim::Scheduler::Mode;
+
+constexpr Time pause_after_setup = 10us;
+// What software has posted and not waited for may go on this long, so that it is counted.
+constexpr Time longest_drain = 1ms;
+constexpr std::size_t most_waits_shown = 24;
+
+}  // namespace
+
+System::System(const Scenario& scenario, const RunOptions& options)
+    : scenario_{scenario},
+      every_cycle_{options.every_cycle},
+      simulation_{options.every_cycle ? Mode::every_cycle : Mode::skip_idle_cycles},
+      network_{simulation_, scenario.fabric, scenario.nodes.size(), scenario.seed},
+      software_{simulation_.scheduler} {
+  if (options.pcap) capture_ = std::make_unique<fabric::PcapWriter>(*options.pcap, network_.sent());
+  for (const NodeSpec& spec : scenario.nodes) add_node(spec);
+}
+
+System::~System() = default;
+
+void System::add_node(const NodeSpec& spec) {
+  fabric::Port& port = network_.port(nodes_.size());
+  Node& node = *nodes_.emplace_back(std::make_unique<Node>(simulation_, spec, port));
+  counters_.watch(node.engine().probes());
+  key_historian_.watch(node.lid(), node.name(), node.engine().probes());
+  software_.start(fmt::format("the driver of {}", node.name()), Lifetime::task, [this, &node] {
+    node.boot(scenario_.seed);
+    if (++nodes_booted_ == nodes_.size()) booted_.notify();
+  });
+}
+
+void System::spawn(std::string name, std::function<void()> body, Lifetime lifetime) {
+  software_.start(std::move(name), lifetime, [this, body = std::move(body)] {
+    booted_.wait_for("the drivers to boot", [this] { return nodes_booted_ == nodes_.size(); });
+    body();
+  });
+}
+
+void System::end_setup() {
+  sim::sleep_for(pause_after_setup);
+  setup_ended_ = simulation_.now();
+  network_.arm_faults(scenario_.faults);
+  key_historian_.count_time_from(*setup_ended_);
+  restart_metrics();
+}
+
+void System::restart_metrics() {
+  metrics_began_ = simulation_.now();
+  counters_.restart();
+}
+
+void System::pause(Time duration) {
+  if (duration > limit() - simulation_.now()) throw Failure{describe_limit()};
+  sim::sleep_for(duration);
+}
+
+bool System::run() {
+  try {
+    run_tasks();
+  } catch (const Failure& failure) {
+    failure_ = failure.what();
+  } catch (const verbs::Error& error) {
+    failure_ = error.what();
+  }
+  ended_ = software_.last_ran();
+  if (!failure_) simulation_.scheduler.settle(ended_ + longest_drain);
+  software_.stop();
+  if (capture_) capture_->close();
+  return !failure_;
+}
+
+void System::run_tasks() {
+  std::vector<hca::Engine*> cards;
+  for (const auto& node : nodes_) cards.push_back(&node->engine());
+  StallWatch watch{simulation_.scheduler, software_, std::move(cards)};
+  while (!software_.tasks_finished()) {
+    switch (watch.advance(limit(), last_link_failure())) {
+      case Progress::going: break;
+      case Progress::stalled:
+        throw Failure{"the run has stalled: what software waits for will never come" +
+                      as_details(describe_waits())};
+      case Progress::out_of_time: throw Failure{describe_limit() + as_details(describe_waits())};
+    }
+  }
+}
+
+Time System::limit() const { return every_cycle_ ? Time{every_cycle_time_limit} : time_limit; }
+
+Time System::last_link_failure() const {
+  Time last{};
+  for (const fabric::Fault& fault : scenario_.faults) {
+    const auto* link_down = std::get_if<fabric::LinkDownFault>(&fault);
+    if (link_down == nullptr || !setup_ended_ || link_down->at > time_limit) continue;
+    last = std::max(last, *setup_ended_ + link_down->at);
+  }
+  return last;
+}
+
+std::string System::describe_limit() const {
+  if (!every_cycle_) {
+    return fmt::format("the run would pass the limit of {} days of simulated time",
+                       time_limit.count());
+  }
+  return fmt::format(
+      "the run would pass {} of simulated time, the limit with --every-cycle: shorten its waits "
+      "and timeouts, or leave that option out",
+      sim::format_time(every_cycle_time_limit));
+}
+
+std::string System::describe_waits() const {
+  std::vector<std::string> waits = software_.describe_waits();
+  for (const auto& node : nodes_) {
+    for (const std::string& wait : node->engine().describe_waits()) {
+      waits.push_back(fmt::format("the card of {}: {}", node->name(), wait));
+    }
+  }
+  if (const std::size_t count = waits.size(); count > most_waits_shown) {
+    waits.resize(most_waits_shown);
+    waits.push_back(fmt::format("and {} more", count - most_waits_shown));
+  }
+  return fmt::format("{}\n{}", fmt::join(waits, "\n"), key_historian_.explain());
+}
+
+PointResult System::result() const {
+  PointResult result;
+  if (failure_) result.failures.push_back(*failure_);
+  result.metrics =
+      setup_ended_ ? counters_.metrics(ended_ - metrics_began_) : Counters{}.metrics({});
+  return result;
+}
+
+std::vector<std::string> System::metric_names() {
+  std::vector<std::string> names;
+  for (const Metric& metric : Counters{}.metrics({})) names.push_back(metric.name);
+  return names;
+}
+
+std::string as_details(const std::string& text) {
+  std::string details;
+  std::istringstream lines{text};
+  for (std::string line; std::getline(lines, line);) details += "\n  " + line;
+  return details;
+}
+
+}  // namespace hcasim::scenarios
