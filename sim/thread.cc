@@ -117,6 +117,7 @@ void Thread::sleep_until(Time time) {
 }
 
 void Thread::tick(Time now) {
+  if (now < resume_at_) return;  // a thread that threw is still on the agenda
   last_ran_ = now;
   running = this;
   fiber_->enter();
