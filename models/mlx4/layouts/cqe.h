@@ -44,11 +44,13 @@ struct Cqe : sim::Layout<Cqe, 32> {
   using source_qpn = Bits<hca::Qpn, 0x08, 23, 0>;
   using service_level = Half<std::uint8_t, 0x0c, 15, 12>;
   using source_lid = Half<hca::Lid, 0x0e>;
+  using timestamp_high = Bits<std::uint32_t, 0x0c>;  // in place of those two, if the CQ asks
   using byte_count = Bits<std::uint32_t, 0x14>;
   using wqe_counter = Half<std::uint16_t, 0x18>;
   using owner = Byte<bool, 0x1f, 7, 7>;
   using is_send = Byte<bool, 0x1f, 6, 6>;
   using opcode = Byte<std::uint8_t, 0x1f, 4, 0>;
+  using timestamp_low = Half<std::uint16_t, 0x1d>;
   using send_opcode = Byte<WqeOpcode, 0x1f, 4, 0>;
   using receive_opcode = Byte<ReceiveOpcode, 0x1f, 4, 0>;
 };

@@ -37,12 +37,12 @@ struct MptEntry : sim::Layout<MptEntry, 0x40> {
   using pd = Bits<hca::Pd, 0x0c, 16, 0>;
   using start = Quad<std::uint64_t, 0x10>;
   using length = Quad<std::uint64_t, 0x18>;
-  using parent_index = Bits<std::uint32_t, 0x20>;  // "lkey": of the region under a window
+  using parent = Bits<hca::Key, 0x20>;  // "lkey": the region under a window
   using window_count = Bits<std::uint32_t, 0x24>;
   using mtt_offset = Quad<std::uint64_t, 0x2c>;   // "mtt_addr": bytes into the MTT table
   using mtt_entries = Bits<std::uint32_t, 0x34>;  // the room that fast registration has
   using log_page_bytes = Bits<std::uint32_t, 0x38, 20, 0>;
-  using first_byte_offset = Bits<std::uint32_t, 0x3c>;
+  using first_byte_offset = Bits<std::uint32_t, 0x3c>;  // in its page, beyond that of `start`
 };
 
 // Also an entry of a fast registration's page list.

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+
+#include "models/mlx4/firmware/key_commands.h"
+#include "models/mlx4/firmware/qp_commands.h"
+#include "models/mlx4/firmware/queue_commands.h"
+#include "models/mlx4/firmware/system_commands.h"
+
+namespace hcasim::mlx4 {
+
+// Every command: when it is allowed, what it reads and who handles it.
+class CommandSet {
+ public:
+  CommandSet(const hca::Config& config, hca::Lid lid, Icm& icm, hca::Engine& engine);
+
+  // How much of the input mailbox the command needs.
+  static std::uint32_t input_bytes(const Command& command);
+  Reply execute(const Command& command);
+
+  QueueCommands& queues() { return queues_; }
+  void reset();
+
+ private:
+  Reply dispatch(const Command& command);
+  Reply init_hca(const Command& command);
+  Reply close_hca();
+
+  hca::Lid lid_;
+  hca::Engine& engine_;
+  SystemCommands system_;
+  KeyCommands keys_;
+  QueueCommands queues_;
+  QpCommands qps_;
+};
+
+}  // namespace hcasim::mlx4

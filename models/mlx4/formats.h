@@ -1,0 +1,41 @@
+#pragma once
+
+#include "models/hca/formats.h"
+#include "models/mlx4/icm.h"
+
+namespace hcasim::mlx4 {
+
+// ConnectX-3's tables and descriptors, as the engine asks about them.
+class Formats final : public hca::Formats {
+ public:
+  Formats(const Icm& icm, bool memory_extensions)
+      : icm_{icm}, memory_extensions_{memory_extensions} {}
+
+  std::uint32_t key_index(hca::Key key) const override;
+  std::optional<hca::Extent> locate_qp_context(hca::Qpn qpn) const override;
+  std::optional<hca::Extent> locate_key(std::uint32_t index) const override;
+  std::optional<host::BusAddress> locate_translation(std::uint64_t index) const override;
+
+  hca::KeyEntry decode_key(ConstBytes bytes) const override;
+  void encode_key(const hca::KeyEntry& entry, Bytes bytes) const override;
+  std::optional<host::BusAddress> decode_translation(ConstBytes bytes) const override;
+
+  hca::SlotState decode_send(const hca::QpContext& qp, std::uint32_t counter, ConstBytes bytes,
+                             sim::BufferPool& buffers, hca::SendWqe& wqe) const override;
+  hca::ReceiveWqe decode_receive(const hca::ReceiveQueueContext& queue, std::uint32_t slot,
+                                 ConstBytes bytes) const override;
+
+  std::uint32_t receives_available(ConstBytes record, std::uint32_t fetched) const override;
+  std::uint32_t completions_unread(ConstBytes record, std::uint32_t produced) const override;
+
+  void encode_completion(const hca::CqContext& cq, std::uint32_t counter,
+                         const hca::Completion& completion, Bytes slot) const override;
+  void encode_event(const hca::EqContext& eq, std::uint32_t counter, const hca::Event& event,
+                    Bytes slot) const override;
+
+ private:
+  const Icm& icm_;
+  bool memory_extensions_;
+};
+
+}  // namespace hcasim::mlx4
