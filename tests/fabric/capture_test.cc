@@ -55,6 +55,28 @@ TEST_CASE("the ICRC covers the invariant fields, and the VCRC everything") {
   CHECK(Data(wire.end() - 2, wire.end()) == serial_crc({wire.begin(), wire.end() - 2}, 0x100b, 16));
 }
 
+TEST_CASE("an RDMA write has its known CRCs") {
+  sim::BufferPool pool;
+  const sim::BufferRef payload = pool.take();
+  const Data data{0xbb, 0x88, 0x4d, 0x85, 0xfd, 0x5c, 0xfb,
+                  0xa4, 0x72, 0x8b, 0xc0, 0x69, 0x0e, 0xd4};
+  std::ranges::copy(data, payload->bytes().begin());
+  const ib::Headers headers{.destination = Lid{0x375c},
+                            .source = Lid{0x17d2},
+                            .service_level = 1,
+                            .virtual_lane = 7,
+                            .operation = ib::Operation::write,
+                            .migrated = false,
+                            .pkey = 0x2487,
+                            .dest_qp = 0x87b1b3,
+                            .psn = 0x0dec2a,
+                            .address = 0x01710a1c015d4002,
+                            .rkey = 0x38f27a05,
+                            .dma_length = 14};
+  const Data wire = ib::wire_bytes(ib::encode(headers, payload, 14));
+  CHECK(Data(wire.end() - 6, wire.end()) == Data{0x96, 0x25, 0xb7, 0x5a, 0x45, 0xfa});
+}
+
 struct ScratchFile {
   ~ScratchFile() { std::filesystem::remove(path); }
 
