@@ -11,3 +11,4 @@ target_sources(hcasim_scenarios PRIVATE
 add_subdirectory(observers)
 add_subdirectory(perftest)
 add_subdirectory(script)
+add_subdirectory(load)

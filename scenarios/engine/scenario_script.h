@@ -31,7 +31,7 @@ struct QpSpec : ObjectSpec {
   std::uint8_t retry_count = 7;
   std::uint8_t rnr_retry = 7;
   std::uint8_t min_rnr_timer = 12;
-  std::uint32_t depth = 256;     // of the send queue, and of the receive queue
+  std::uint32_t depth = 1024;    // of the send queue, and of the receive queue
   std::uint32_t max_inline = 0;  // the longest inline post that the script makes to it
 };
 

@@ -11,8 +11,8 @@
 #include "scenarios/engine/scenario_location.h"
 #include "sim/time.h"
 
-// The steps of a script. A post may reach outside its region, or name a key that is dead or
-// another node's: that is how a script provokes an error.
+// The steps of a script. A post may reach outside its region, or name a key that is dead:
+// that is how a script provokes an error.
 namespace hcasim::scenarios {
 
 using KeyOwner = std::variant<RegionIndex, FastRegionIndex, WindowIndex>;

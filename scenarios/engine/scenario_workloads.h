@@ -41,7 +41,7 @@ struct IserSettings {
   CompletionMode completion = CompletionMode::poll;
   Time target_service_time{};
   double read_fraction = 0.5;
-  std::uint32_t immediate_data = 8 * KiB;  // a multiple of 512; 0 turns it off
+  std::uint32_t immediate_data = 8 * KiB;  // a multiple of 512, up to 64 KiB; 0 turns it off
   bool always_register = true;
   std::uint32_t signal_every = 1;  // 1 to 512
   ImmediateLkey immediate_lkey = ImmediateLkey::automatic;

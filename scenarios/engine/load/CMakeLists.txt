@@ -1,0 +1,19 @@
+target_sources(hcasim_scenarios PRIVATE
+  error.cc
+  field.cc
+  override.cc
+  read_fabric.cc
+  read_nodes.cc
+  read_objects.cc
+  read_requests.cc
+  read_scenario.cc
+  read_steps.cc
+  read_workloads.cc
+  script_scope.cc
+  study.cc
+  text.cc
+  value.cc
+  yaml.cc
+  yaml_limits.cc
+)
+target_link_libraries(hcasim_scenarios PRIVATE yaml-cpp)

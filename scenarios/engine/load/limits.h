@@ -1,0 +1,26 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+
+#include "sim/bytes.h"
+#include "sim/time.h"
+
+// What a scenario may ask for, whatever its devices. docs/scenarios.md lists these.
+namespace hcasim::scenarios::limits {
+
+inline constexpr std::size_t file_bytes = std::size_t{16} * MiB;
+inline constexpr std::size_t nesting = 64;
+inline constexpr std::size_t values = 1'000'000;
+inline constexpr std::size_t word_bytes = 256;
+inline constexpr std::size_t nodes = 4096;
+inline constexpr std::size_t swept_keys = 64;
+inline constexpr std::size_t points = 100'000;
+inline constexpr std::uint64_t region_bytes = 4 * GiB;
+
+// These two keep simulated time far from the end of its 64 bits.
+inline constexpr std::uint64_t operations = 1'000'000'000;
+inline constexpr Time waiting = std::chrono::hours{24};
+
+}  // namespace hcasim::scenarios::limits

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "scenarios/engine/load/field.h"
+#include "scenarios/engine/scenario.h"
+
+// From the values of one point to a Scenario, section by section. All throw LoadError.
+namespace hcasim::scenarios {
+
+// The names of one kind of thing, for the fields that refer to them.
+template <typename Index>
+class Directory {
+ public:
+  explicit Directory(std::string_view noun) : noun_{noun} {}
+
+  // False if the name is taken.
+  bool add(const std::string& name, Index index) { return indices_.emplace(name, index).second; }
+
+  Index find(const Field& reference) const {
+    const std::string& name = reference.word();
+    if (const auto found = indices_.find(name); found != indices_.end()) return found->second;
+    Words known;
+    for (const auto& entry : indices_) known.push_back(entry.first);
+    reference.fail("no " + std::string{noun_} + " is named " + quote(name) + suggest(name, known));
+  }
+
+ private:
+  std::string_view noun_;
+  std::map<std::string, Index> indices_;
+};
+
+struct Nodes {
+  const NodeSpec& operator[](NodeIndex node) const { return specs[raw(node)]; }
+  const presets::Abilities& abilities(NodeIndex node) const {
+    return (*this)[node].preset->abilities;
+  }
+  // Fails at `asker` unless the node's card is `able` to do `feature`.
+  void require(bool able, NodeIndex node, std::string_view feature, const Field& asker) const;
+  void require_memory_extensions(NodeIndex node, std::string_view feature,
+                                 const Field& asker) const;
+
+  std::vector<NodeSpec> specs;
+  Directory<NodeIndex> names{"node"};
+};
+
+// Sets the parameters that `section` names, and refuses keys that are neither those nor `others`.
+void read_parameters(const Field& section, const std::vector<presets::Parameter>& parameters,
+                     Words others);
+
+Nodes read_nodes(const Field& section);
+fabric::Config read_fabric(const Field& section, const Nodes& nodes);
+std::vector<fabric::Fault> read_faults(const Field& section, const Nodes& nodes);
+Workload read_workload(const Field& section, const Nodes& nodes);
+Script read_script(const Field& root, const Nodes& nodes);
+
+// Refuses unknown keys at the top of a file.
+void check_sections(const Field& root);
+Scenario read_scenario(const Field& root);
+
+}  // namespace hcasim::scenarios

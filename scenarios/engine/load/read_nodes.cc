@@ -1,0 +1,72 @@
+#include <fmt/format.h>
+
+#include "scenarios/engine/load/limits.h"
+#include "scenarios/engine/load/read.h"
+
+namespace hcasim::scenarios {
+namespace {
+
+const presets::Preset& read_device(const Field& device) {
+  if (const presets::Preset* preset = presets::find_preset(device.word())) return *preset;
+  device.fail(no_such_device(device.word()));
+}
+
+// Parsing a preset's settings for each node of each point would take most of the time to load.
+const presets::NodeConfig& defaults_of(const presets::Preset& preset) {
+  static std::map<const presets::Preset*, presets::NodeConfig> parsed;
+  if (!parsed.contains(&preset)) parsed.emplace(&preset, preset.config());
+  return parsed.at(&preset);
+}
+
+NodeSpec read_node(const Field& entry) {
+  NodeSpec node{.name = entry.declared_name()};
+  const Field device = entry["device"];
+  if (device) node.config = defaults_of(read_device(device));
+  if (!device || entry.entries().size() > 1) {
+    read_parameters(entry, presets::parameters_of(node.config), {"device"});
+  }
+  node.preset = &read_device(device);
+  return node;
+}
+
+}  // namespace
+
+void Nodes::require(bool able, NodeIndex node, std::string_view feature, const Field& asker) const {
+  if (able) return;
+  const NodeSpec& spec = (*this)[node];
+  asker.fail(fmt::format("the {} of node {} does not support {}", spec.preset->name,
+                         quote(spec.name), feature));
+}
+
+void Nodes::require_memory_extensions(NodeIndex node, std::string_view feature,
+                                      const Field& asker) const {
+  if ((*this)[node].config.card.memory_extensions) return;
+  require(false, node, fmt::format("{}: its memory_extensions is false", feature), asker);
+}
+
+void read_parameters(const Field& section, const std::vector<presets::Parameter>& parameters,
+                     Words others) {
+  for (const presets::Parameter& parameter : parameters) others.push_back(parameter.name);
+  section.allow(others);
+  for (const presets::Parameter& parameter : parameters) {
+    if (const Field field = section[parameter.name]) field.parse_with(parameter.set);
+  }
+}
+
+Nodes read_nodes(const Field& section) {
+  section.value();
+  const std::vector<Field> entries = section.entries();
+  if (entries.empty()) section.fail("name at least one, as in 'host: {device: connectx3}'");
+  if (entries.size() > limits::nodes) {
+    section.fail_at_key(
+        fmt::format("{} nodes are more than the limit of {}", entries.size(), limits::nodes));
+  }
+  Nodes nodes;
+  for (const Field& entry : entries) {
+    nodes.names.add(entry.declared_name(), static_cast<NodeIndex>(nodes.specs.size()));
+    nodes.specs.push_back(read_node(entry));
+  }
+  return nodes;
+}
+
+}  // namespace hcasim::scenarios

@@ -1,0 +1,85 @@
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "scenarios/engine/load/read.h"
+#include "scenarios/engine/run_point.h"
+
+namespace hcasim::scenarios {
+namespace {
+
+constexpr std::array<std::string_view, 5> script_sections{"script", "queue_pairs", "regions",
+                                                          "fast_regions", "windows"};
+
+Workload read_work(const Field& root, const Nodes& nodes) {
+  const Field workload = root["workload"];
+  if (!workload) {
+    if (!root["script"]) root.fail_at_key("a scenario needs a 'workload' or a 'script'");
+    return read_script(root, nodes);
+  }
+  for (const std::string_view key : script_sections) {
+    if (const Field section = root[key]) {
+      section.fail_at_key(quote(key) +
+                          " cannot go with 'workload': a scenario runs either a "
+                          "workload, or a script and its objects");
+    }
+  }
+  return read_workload(workload, nodes);
+}
+
+Expectation read_expectation(const Field& entry, const Words& metrics) {
+  if (std::ranges::count(metrics, entry.key()) == 0) {
+    entry.fail_at_key("this scenario has no metric " + quote(entry.key()) +
+                      suggest(entry.key(), metrics));
+  }
+  if (!entry.is(Value::Kind::map) || entry.entries().empty()) {
+    entry.fail("give its bounds, as in {min: 1, max: 2}");
+  }
+  entry.allow({"min", "max"});
+  Expectation expectation{entry.location(), std::string{entry.key()}};
+  if (const Field min = entry["min"]) expectation.min = min.real();
+  if (const Field max = entry["max"]) {
+    expectation.max = max.real();
+    if (expectation.min > expectation.max) max.fail("it is less than 'min', so nothing can pass");
+  }
+  return expectation;
+}
+
+std::vector<Expectation> read_expectations(const Field& section, const Scenario& scenario) {
+  std::vector<Expectation> expectations;
+  if (!section) return expectations;
+  const std::vector<std::string> names = metric_names(scenario);
+  const Words metrics{names.begin(), names.end()};
+  for (const Field& entry : section.entries()) {
+    expectations.push_back(read_expectation(entry, metrics));
+  }
+  return expectations;
+}
+
+}  // namespace
+
+void check_sections(const Field& root) {
+  if (const Field srqs = root["srqs"]) srqs.fail_at_key(not_yet("shared receive queues"));
+  Words keys{"name",     "description", "seed",    "nodes",  "fabric",         "faults",
+             "workload", "sweep",       "compare", "expect", "expect_findings"};
+  keys.insert(keys.end(), script_sections.begin(), script_sections.end());
+  root.allow(keys);
+  if (const Field findings = root["expect_findings"]; findings && !findings.items().empty()) {
+    findings.fail_at_key(not_yet("checker findings"));
+  }
+}
+
+Scenario read_scenario(const Field& root) {
+  check_sections(root);
+  Scenario scenario;
+  if (const Field seed = root["seed"]) scenario.seed = seed.count<std::uint64_t>();
+  Nodes nodes = read_nodes(root["nodes"]);
+  scenario.fabric = read_fabric(root["fabric"], nodes);
+  scenario.faults = read_faults(root["faults"], nodes);
+  scenario.workload = read_work(root, nodes);
+  scenario.nodes = std::move(nodes.specs);
+  scenario.expectations = read_expectations(root["expect"], scenario);
+  return scenario;
+}
+
+}  // namespace hcasim::scenarios

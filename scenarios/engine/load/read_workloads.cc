@@ -1,0 +1,183 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "scenarios/engine/load/limits.h"
+#include "scenarios/engine/load/read.h"
+#include "sim/units.h"
+
+namespace hcasim::scenarios {
+namespace {
+
+constexpr std::uint32_t sector_bytes = 512;
+constexpr std::uint32_t max_io_bytes = 511 * 4 * KiB;  // the pages of one fast registration
+constexpr std::uint32_t first_burst_bytes = 64 * KiB;
+constexpr std::uint32_t max_commands = 512;
+
+Words iser_keys() {
+  return {"kind",          "initiator",      "target",
+          "operation",     "io_size",        "queue_depth",
+          "ios",           "warmup",         "invalidation",
+          "registration",  "completion",     "target_service_time",
+          "read_fraction", "immediate_data", "always_register",
+          "signal_every",  "immediate_lkey"};
+}
+
+Words perftest_keys() {
+  return {"kind",     "test",     "client",      "server",        "size",     "iterations",
+          "tx_depth", "rx_depth", "inline_size", "cq_moderation", "post_list"};
+}
+
+NodeIndex read_other_node(const Field& field, NodeIndex first, const Nodes& nodes) {
+  const NodeIndex node = nodes.names.find(field);
+  if (node == first) field.fail("the two ends must be different nodes");
+  return node;
+}
+
+std::uint32_t read_sectors(const Field& field, std::uint32_t min, std::uint32_t max) {
+  const auto bytes = field.size<std::uint32_t>(min, max);
+  if (bytes % sector_bytes != 0) {
+    field.fail(fmt::format("{} is not a multiple of {} bytes", quote(field.text()), sector_bytes));
+  }
+  return bytes;
+}
+
+// An I/O's key is either fast-registered or a type 2 window, so both need the extensions.
+Registration read_registration(const Field& field, NodeIndex initiator, const Nodes& nodes) {
+  if (field && sim::lower_case(field.word()) == "fmr") field.fail(not_yet("FMR"));
+  const auto registration = field ? field.choice<Registration>() : Registration::fast_reg;
+  if (registration == Registration::window) {
+    nodes.require(nodes.abilities(initiator).windows, initiator, "windows", field);
+    nodes.require_memory_extensions(initiator, "type 2 windows", field);
+  } else {
+    nodes.require_memory_extensions(initiator, "fast registration", field);
+  }
+  return registration;
+}
+
+void read_load(const Field& section, IserSettings& iser) {
+  if (const Field field = section["operation"]) iser.operation = field.choice<IoOperation>();
+  if (const Field field = section["read_fraction"]) iser.read_fraction = field.fraction();
+  if (const Field field = section["io_size"]) {
+    iser.io_size = read_sectors(field, sector_bytes, max_io_bytes);
+  }
+  if (const Field field = section["queue_depth"]) {
+    iser.queue_depth = field.count<std::uint32_t>(1, max_commands);
+  }
+  if (const Field field = section["ios"])
+    iser.ios = field.count<std::uint64_t>(1, limits::operations);
+  if (const Field field = section["warmup"]) {
+    iser.warmup = field.count<std::uint64_t>(0, limits::operations);
+  }
+  if (const Field field = section["target_service_time"]) {
+    iser.target_service_time = field.time();
+    const auto rounds =
+        static_cast<std::int64_t>(divide_up(iser.ios + iser.warmup, iser.queue_depth));
+    if (iser.target_service_time > limits::waiting / rounds) {
+      field.fail("the I/Os would wait for longer than the limit of " +
+                 sim::format_time(limits::waiting));
+    }
+  }
+}
+
+IserSettings read_iser(const Field& section, const Nodes& nodes) {
+  section.allow(iser_keys());
+  IserSettings iser;
+  iser.initiator = nodes.names.find(section["initiator"]);
+  iser.target = read_other_node(section["target"], iser.initiator, nodes);
+  read_load(section, iser);
+  iser.registration = read_registration(section["registration"], iser.initiator, nodes);
+  if (const Field field = section["invalidation"]) iser.invalidation = field.choice<Invalidation>();
+  if (const Field field = section["completion"]) iser.completion = field.choice<CompletionMode>();
+  if (const Field field = section["immediate_data"]) {
+    iser.immediate_data = read_sectors(field, 0, first_burst_bytes);
+  }
+  if (const Field field = section["immediate_lkey"]) {
+    iser.immediate_lkey = field.choice<ImmediateLkey>();
+  }
+  iser.always_register = section["always_register"].flag_or(iser.always_register);
+  if (const Field field = section["signal_every"]) {
+    iser.signal_every = field.count<std::uint32_t>(1, max_commands);
+  }
+  return iser;
+}
+
+// Those of linux-rdma/perftest, for an RC connection.
+PerftestSettings perftest_defaults(PerftestKind test) {
+  PerftestSettings settings{.test = test};
+  if (measures_bandwidth(test)) {
+    settings.size = 64 * KiB;
+    settings.tx_depth = 128;
+  }
+  if (test == PerftestKind::write_bw) settings.iterations = 5000;
+  if (test == PerftestKind::atomic_lat) settings.size = 8;
+  if (test == PerftestKind::write_lat) settings.inline_size = 220;
+  if (test == PerftestKind::send_lat) settings.inline_size = 236;
+  return settings;
+}
+
+// Like perftest, this signals every request of a large message, and otherwise one in a hundred or
+// the last of each list.
+void read_batching(const Field& section, PerftestSettings& settings) {
+  const Field post_list = section["post_list"];
+  const Field moderation = section["cq_moderation"];
+  if (post_list) settings.post_list = post_list.count<std::uint32_t>(1, settings.tx_depth);
+  if (moderation) {
+    settings.cq_moderation = moderation.count<std::uint32_t>(1, settings.tx_depth);
+  } else if (settings.post_list > 1) {
+    settings.cq_moderation = settings.post_list;
+  } else if (measures_bandwidth(settings.test) && settings.size <= 8 * KiB) {
+    settings.cq_moderation = std::min(100U, settings.tx_depth);
+  }
+  if (settings.post_list > 1 && settings.post_list % settings.cq_moderation != 0) {
+    moderation.fail("post_list must be a multiple of it");
+  }
+}
+
+PerftestSettings read_perftest(const Field& section, const Nodes& nodes) {
+  section.allow(perftest_keys());
+  PerftestSettings settings = perftest_defaults(section["test"].choice<PerftestKind>());
+  settings.client = nodes.names.find(section["client"]);
+  settings.server = read_other_node(section["server"], settings.client, nodes);
+  const auto both = [&](auto presets::Abilities::*limit) {
+    return std::min(nodes.abilities(settings.client).*limit,
+                    nodes.abilities(settings.server).*limit);
+  };
+  const std::uint32_t max_depth = both(&presets::Abilities::max_queue_depth);
+
+  if (const Field field = section["size"]) {
+    settings.size = static_cast<std::uint32_t>(
+        field.size<std::uint64_t>(1, both(&presets::Abilities::max_message_bytes)));
+    if (settings.test == PerftestKind::atomic_lat && settings.size != 8) {
+      field.fail("an atomic operation is always 8 bytes");
+    }
+  }
+  if (const Field field = section["iterations"]) {
+    settings.iterations = field.count<std::uint64_t>(1, limits::operations);
+  }
+  if (const Field field = section["tx_depth"])
+    settings.tx_depth = field.count<std::uint32_t>(1, max_depth);
+  if (const Field field = section["rx_depth"])
+    settings.rx_depth = field.count<std::uint32_t>(1, max_depth);
+  if (const Field field = section["inline_size"]) {
+    settings.inline_size =
+        field.size<std::uint32_t>(0, both(&presets::Abilities::max_inline_bytes));
+  }
+  read_batching(section, settings);
+  return settings;
+}
+
+}  // namespace
+
+Workload read_workload(const Field& section, const Nodes& nodes) {
+  const Field kind = section["kind"];
+  if (!kind) {  // It may be there, misspelt.
+    Words keys = iser_keys();
+    std::ranges::copy(perftest_keys(), std::back_inserter(keys));
+    section.allow(keys);
+  }
+  if (kind.choose({"iser", "perftest"}) == 0) return read_iser(section, nodes);
+  return read_perftest(section, nodes);
+}
+
+}  // namespace hcasim::scenarios
