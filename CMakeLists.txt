@@ -14,6 +14,7 @@ add_subdirectory(fabric)
 add_subdirectory(models)
 add_subdirectory(driver_shim)
 add_subdirectory(scenarios)
+add_subdirectory(tools)
 
 if(HCASIM_TESTS)
   enable_testing()

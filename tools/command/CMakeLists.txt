@@ -1,0 +1,10 @@
+target_sources(hcasim_tools PRIVATE
+  devices.cc
+  point_pool.cc
+  run.cc
+  scenario_files.cc
+)
+
+add_executable(hcasim main.cc)
+target_link_libraries(hcasim PRIVATE hcasim::tools hcasim_main CLI11::CLI11)
+target_compile_definitions(hcasim PRIVATE HCASIM_VERSION="${PROJECT_VERSION}")

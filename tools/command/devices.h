@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "tools/command/status.h"
+
+namespace hcasim::tools {
+
+// `hcasim devices [NAME]`. Throws UsageError.
+ExitStatus devices_command(const std::optional<std::string>& name);
+
+}  // namespace hcasim::tools

@@ -1,0 +1,112 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <exception>
+#include <functional>
+
+#include "scenarios/engine/load/error.h"
+#include "sim/bytes.h"
+#include "sim/units.h"
+#include "tools/command/devices.h"
+#include "tools/command/run.h"
+#include "tools/command/scenario_files.h"
+
+// Only this file sees CLI11. Each subcommand is a struct of arguments and a function.
+namespace hcasim::tools {
+namespace {
+
+constexpr unsigned max_jobs = 512;
+
+// What to do once the whole command line has been accepted.
+using Action = std::function<ExitStatus()>;
+
+unsigned parse_jobs(const std::string& text) {
+  try {
+    const std::uint64_t jobs = sim::parse_count(text);
+    if (jobs >= 1 && jobs <= max_jobs) return static_cast<unsigned>(jobs);
+  } catch (const sim::BadValue&) {  // The message below says more.
+  }
+  throw UsageError{fmt::format("--jobs: {} is not from 1 to {}", scenarios::quote(text), max_jobs)};
+}
+
+void add_run(CLI::App& app, Action& action) {
+  const auto arguments = std::make_shared<RunArguments>();
+  CLI::App* run = app.add_subcommand("run", "Run scenarios, and report on them");
+  run->add_option("scenario", arguments->inputs, "Scenario files, or folders to search for them")
+      ->type_name("FILE|DIR")
+      ->required();
+  run->add_option("--set", arguments->assignments, "Set a dotted path to a YAML value")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  CLI::Option* out = run->add_option("--out", arguments->out, "Write results.json in this folder")
+                         ->type_name("DIR");
+  run->add_option("--seed", arguments->seed, "Replace the scenario's seed")->type_name("N");
+  run->add_flag("--pcap", arguments->pcap, "Capture packets in DIR/point-N/wire.pcap")->needs(out);
+  run->add_flag("--every-cycle", arguments->every_cycle,
+                "Tick on every clock edge: slow, with the same results");
+  run->add_option_function<std::string>(
+         "-j,--jobs", [arguments](const std::string& text) { arguments->jobs = parse_jobs(text); },
+         "Points to run at once (default: one for each core)")
+      ->type_name("N");
+  run->footer("Example: hcasim run scenarios/iser_invalidation.yaml --set workload.io_size=8KiB");
+  run->callback([arguments, &action] { action = [arguments] { return run_command(*arguments); }; });
+}
+
+void add_devices(CLI::App& app, Action& action) {
+  const auto name = std::make_shared<std::optional<std::string>>();
+  CLI::App* devices =
+      app.add_subcommand("devices", "List the devices' parameters, and where each comes from");
+  devices->add_option("name", *name, "Only this device")->type_name("NAME");
+  devices->callback([name, &action] { action = [name] { return devices_command(*name); }; });
+}
+
+// CLI11 would only say that a subcommand is required.
+void check_subcommand(const CLI::App& app, std::string_view word) {
+  scenarios::Words known;
+  for (const CLI::App* command : app.get_subcommands({})) known.push_back(command->get_name());
+  if (word.starts_with('-') || std::ranges::count(known, word) > 0) return;
+  throw UsageError{fmt::format("unknown command {}{}", scenarios::quote(word),
+                               is_scenario_name(word) ? "; to run a scenario, put 'run' before it"
+                                                      : scenarios::suggest(word, known))};
+}
+
+ExitStatus dispatch(int argc, char** argv) {
+  CLI::App app{"hcasim: a cycle-accurate simulator of RDMA adapters", "hcasim"};
+  app.set_version_flag("--version", "hcasim " HCASIM_VERSION, "Print the version and exit");
+  app.require_subcommand(0, 1);
+  Action action;
+  add_run(app, action);
+  add_devices(app, action);
+  app.footer("Exit status: 0 passed; 1 an expectation failed; 2 bad usage or input.");
+
+  if (argc > 1) check_subcommand(app, argv[1]);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& help_or_version) {
+    app.exit(help_or_version);
+    return ExitStatus::passed;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError{fmt::format("{} (see --help)", error.what())};
+  }
+  if (action) return action();
+  fmt::print(stderr, "{}", app.help());
+  return ExitStatus::bad_input;
+}
+
+}  // namespace
+}  // namespace hcasim::tools
+
+extern "C" int sc_main(int argc, char** argv) {
+  using hcasim::tools::ExitStatus;
+  try {
+    const ExitStatus status = hcasim::tools::dispatch(argc, argv);
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+      throw std::runtime_error{"cannot write to standard output"};
+    }
+    return hcasim::raw(status);
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "hcasim: {}\n", error.what());
+    return hcasim::raw(ExitStatus::bad_input);
+  }
+}

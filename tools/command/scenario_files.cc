@@ -1,0 +1,65 @@
+#include "tools/command/scenario_files.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "sim/units.h"
+#include "tools/command/status.h"
+
+namespace hcasim::tools {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<fs::path> scenarios_beneath(const fs::path& folder) {
+  std::vector<fs::path> found;
+  for (fs::recursive_directory_iterator entry{folder}; entry != end(entry); ++entry) {
+    if (entry->path().filename().string().starts_with('.')) {
+      entry.disable_recursion_pending();
+    } else if (is_scenario_name(entry->path()) && !entry->is_directory()) {
+      found.push_back(entry->path());
+    }
+  }
+  if (found.empty()) throw UsageError{fmt::format("no .yaml file is beneath {}", folder.string())};
+  std::ranges::sort(found);
+  return found;
+}
+
+// The name less its extension, with a number after it if that is taken.
+fs::path claim_folder(const fs::path& name, std::set<fs::path>& taken) {
+  const bool stem_is_dots = name.stem() == "." || name.stem() == "..";
+  const fs::path base = stem_is_dots ? name : name.parent_path() / name.stem();
+  fs::path folder = base;
+  for (int number = 2; !taken.insert(folder).second; ++number) {
+    folder = fmt::format("{}-{}", base.string(), number);
+  }
+  return folder;
+}
+
+}  // namespace
+
+bool is_scenario_name(const fs::path& path) {
+  const std::string extension = sim::lower_case(path.extension().string());
+  return extension == ".yaml" || extension == ".yml";
+}
+
+std::vector<ScenarioFile> find_scenarios(const std::vector<std::string>& inputs) {
+  std::vector<ScenarioFile> files;
+  std::set<fs::path> taken;
+  for (const fs::path input : inputs) {
+    std::error_code left_to_the_loader;
+    if (!fs::is_directory(input, left_to_the_loader)) {
+      files.push_back({input, claim_folder(input.filename(), taken)});
+      continue;
+    }
+    for (const fs::path& path : scenarios_beneath(input)) {
+      files.push_back({path, claim_folder(path.lexically_relative(input), taken)});
+    }
+  }
+  if (files.size() == 1) files.front().folder.clear();
+  return files;
+}
+
+}  // namespace hcasim::tools

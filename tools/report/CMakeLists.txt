@@ -1,0 +1,9 @@
+target_sources(hcasim_tools PRIVATE
+  atomic_file.cc
+  figures.cc
+  results_json.cc
+  sweep_tables.cc
+  table.cc
+  terminal.cc
+  wrap.cc
+)

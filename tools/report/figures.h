@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// Numbers as reports show them.
+namespace hcasim::tools {
+
+// A metric, with the decimals that suit its unit and with commas between thousands.
+std::string format_metric(std::string_view name, double value);
+std::string format_decimal(double value, int decimals);
+
+// From a reference: "+0.25" and "-14.3%". What rounds to nothing has no sign.
+std::string format_difference(double value, double reference, int decimals);
+std::string format_change(double value, double reference);
+
+}  // namespace hcasim::tools

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "scenarios/engine/load/study.h"
+#include "scenarios/engine/results.h"
+
+namespace hcasim::tools {
+
+// A scenario and what its points gave. Each report is a function from this to text.
+struct Outcome {
+  bool passed() const { return std::ranges::all_of(points, &scenarios::PointResult::passed); }
+
+  scenarios::Study study;
+  std::vector<scenarios::PointResult> points;
+};
+
+}  // namespace hcasim::tools

@@ -1,0 +1,77 @@
+#include "tools/report/results_json.h"
+
+#include <boost/algorithm/string/replace.hpp>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+namespace hcasim::tools {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using scenarios::Value;
+
+constexpr int format_version = 1;
+
+// A swept value as it was written: 32 is a number, and 4KiB is a string.
+Json json_of(const Value& value) {
+  if (value.kind == Value::Kind::nothing) return nullptr;
+  if (value.kind == Value::Kind::scalar) {
+    Json parsed = Json::parse(value.text, nullptr, /*allow_exceptions=*/false);
+    return parsed.is_number() || parsed.is_boolean() ? parsed : Json(value.text);
+  }
+  Json json = value.kind == Value::Kind::list ? Json::array() : Json::object();
+  for (const scenarios::ValuePtr& item : value.items) json.push_back(json_of(*item));
+  for (const scenarios::Entry& entry : value.entries) json[entry.key] = json_of(*entry.value);
+  return json;
+}
+
+Json json_of(const scenarios::Metrics& metrics) {
+  Json json = Json::object();
+  for (const scenarios::Metric& metric : metrics) json[metric.name] = metric.value;
+  return json;
+}
+
+// Messages name the scenario by its path, which would make equal runs from two places differ.
+Json portable(const std::vector<std::string>& messages, const std::string& source) {
+  const std::string name = std::filesystem::path{source}.filename().string();
+  Json json = Json::array();
+  for (const std::string& message : messages) {
+    json.push_back(boost::replace_all_copy(message, source, name));
+  }
+  return json;
+}
+
+Json point_json(const Outcome& outcome, std::size_t index) {
+  const scenarios::Study& study = outcome.study;
+  const scenarios::PointResult& point = outcome.points[index];
+  Json json;
+  json["params"] = Json::object();
+  for (std::size_t axis = 0; axis < study.axes().size(); ++axis) {
+    json["params"][study.axes()[axis].path] = json_of(study.value(index, axis));
+  }
+  json["passed"] = point.passed();
+  json["metrics"] = json_of(point.metrics);
+  json["breakdown_us"] = json_of(point.breakdown_us);
+  for (const scenarios::Negotiated& agreed : point.negotiated) {
+    json["negotiated"][agreed.setting] = agreed.value;
+  }
+  json["notes"] = portable(point.notes, study.source());
+  json["failures"] = portable(point.failures, study.source());
+  json["findings"] = Json::array();
+  return json;
+}
+
+}  // namespace
+
+std::string results_json(const Outcome& outcome) {
+  Json json;
+  json["format"] = format_version;
+  json["name"] = outcome.study.name();
+  json["passed"] = outcome.passed();
+  for (std::size_t index = 0; index < outcome.points.size(); ++index) {
+    json["points"].push_back(point_json(outcome, index));
+  }
+  return json.dump(2, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace hcasim::tools

@@ -1,0 +1,205 @@
+#include "tools/report/sweep_tables.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <utility>
+
+#include "tools/report/figures.h"
+#include "tools/report/wrap.h"
+
+namespace hcasim::tools {
+namespace {
+
+using scenarios::find_metric;
+using scenarios::Metrics;
+using scenarios::PointResult;
+
+constexpr std::size_t widest_label = 36;
+
+// How a metric is compared with the reference's.
+enum class Comparison { none, percent, both };
+
+struct MetricColumn {
+  std::string name;
+  std::string heading;
+  std::string unit;
+  Comparison comparison = Comparison::percent;
+  std::optional<int> decimals;
+};
+
+// What a workload's table shows. results.json has the rest.
+const std::vector<MetricColumn>& headlines() {
+  static const std::vector<MetricColumn> columns{
+      {"latency_mean_us", "latency", "mean us", Comparison::both, 2},
+      {"latency_p99_us", "p99", "us", Comparison::none, 2},
+      {"iops", "IOPS", ""},
+      {"initiator_cpu_us", "CPU", "us/IO", Comparison::none, 2},
+      {"key_exposure_mean_us", "exposure", "mean us", Comparison::none, 2},
+      {"latency_median_us", "latency", "median us", Comparison::both, 3},
+      {"bandwidth_gbps", "bandwidth", "Gb/s", Comparison::percent, 2},
+      {"message_rate_mops", "messages", "million/s", Comparison::none, 3},
+  };
+  return columns;
+}
+
+// The names in one list of all the points, in their order.
+std::vector<std::string> names_in(const Outcome& outcome, Metrics PointResult::*list) {
+  std::vector<std::string> names;
+  for (const PointResult& point : outcome.points) {
+    for (const scenarios::Metric& metric : point.*list) {
+      if (std::ranges::count(names, metric.name) == 0) names.push_back(metric.name);
+    }
+  }
+  return names;
+}
+
+bool is_ever_above_zero(const Outcome& outcome, Metrics PointResult::*list, std::string_view name) {
+  return std::ranges::any_of(outcome.points, [&](const PointResult& point) {
+    return find_metric(point.*list, name) > 0.0;
+  });
+}
+
+// Breaks a name at its last underscore: "register_mean" over "us".
+MetricColumn plain_column(const std::string& name) {
+  const std::size_t split = name.rfind('_');
+  const bool is_main = name.ends_with("_mean_us") || name == "simulated_us";
+  return {name, name.substr(0, split), split == std::string::npos ? "" : name.substr(split + 1),
+          is_main ? Comparison::percent : Comparison::none};
+}
+
+// A script has no headlines: its table has the means that it measured, and the counts.
+std::vector<MetricColumn> choose_metrics(const Outcome& outcome) {
+  const bool is_script = std::holds_alternative<scenarios::Script>(outcome.study.point(0).workload);
+  const std::vector<std::string> names = names_in(outcome, &PointResult::metrics);
+  std::vector<MetricColumn> columns;
+  for (const MetricColumn& headline : headlines()) {
+    if (!is_script && std::ranges::count(names, headline.name) > 0) columns.push_back(headline);
+  }
+  for (const std::string& name : names) {
+    const bool is_percentile = name.ends_with("_p50_us") || name.ends_with("_p99_us");
+    const bool wanted = is_script ? !is_percentile : name == "retransmits";
+    if (wanted && is_ever_above_zero(outcome, &PointResult::metrics, name)) {
+      columns.push_back(plain_column(name));
+    }
+  }
+  return columns;
+}
+
+// The value, the difference and the change in percent. Those not wanted are empty.
+std::array<std::string, 3> metric_cells(const MetricColumn& column, const PointResult& point,
+                                        const PointResult* reference) {
+  const std::optional<double> value = find_metric(point.metrics, column.name);
+  if (!value) return {"-"};
+  std::array<std::string, 3> cells{column.decimals ? format_decimal(*value, *column.decimals)
+                                                   : format_metric(column.name, *value)};
+  if (reference == nullptr || column.comparison == Comparison::none) return cells;
+  if (const std::optional<double> base = find_metric(reference->metrics, column.name)) {
+    if (column.comparison == Comparison::both) {
+      cells[1] = format_difference(*value, *base, column.decimals.value_or(0));
+    }
+    cells[2] = format_change(*value, *base);
+  }
+  return cells;
+}
+
+// Long names go on two lines, or nine parts would not fit the page.
+Column part_column(const std::string& name) {
+  if (name == "registration") return {"regis-", Align::right, "tration"};
+  if (name == "invalidation") return {"invali-", Align::right, "dation"};
+  const MetricColumn column = plain_column(name);
+  return {column.heading, Align::right, column.unit};
+}
+
+}  // namespace
+
+SweepTables::SweepTables(const Outcome& outcome, std::vector<std::string> marks)
+    : outcome_{outcome}, study_{outcome.study}, marks_{std::move(marks)} {
+  for (std::size_t axis = 0; axis < study_.axes().size() && !compares_; ++axis) {
+    if (study_.axes()[axis].values.size() == 1) continue;
+    row_axis_ = axis;
+    compares_ = axis == study_.compared_axis();
+  }
+}
+
+// `cells_of` takes a point, and the reference to compare it with or null.
+template <typename Cells>
+std::string SweepTables::render(std::vector<Column> columns, const Cells& cells_of) const {
+  columns.insert(columns.begin(), {shorten(short_name(row_axis_), widest_label), Align::left});
+  Table table{std::move(columns)};
+  for (std::size_t first = 0; first < study_.size(); ++first) {
+    if (study_.position(first, row_axis_) != 0) continue;
+    if (const std::string heading = group_heading(first); !heading.empty()) {
+      table.add_text("\n" + heading);
+    }
+    for (std::size_t row = 0; row < study_.axes()[row_axis_].values.size(); ++row) {
+      const std::size_t index = first + row * study_.stride(row_axis_);
+      const PointResult* reference = compares_ && row > 0 ? &outcome_.points[first] : nullptr;
+      std::vector<std::string> cells = cells_of(outcome_.points[index], reference);
+      cells.insert(cells.begin(), shorten(to_string(study_.value(index, row_axis_)), widest_label) +
+                                      marks_[index]);
+      table.add_row(std::move(cells));
+    }
+  }
+  return table.render();
+}
+
+std::string SweepTables::metrics() const {
+  const std::vector<MetricColumn> metrics = choose_metrics(outcome_);
+  std::vector<Column> columns;
+  for (const MetricColumn& metric : metrics) {
+    columns.push_back({metric.heading, Align::right, metric.unit});
+    columns.push_back({"change", Align::right, "us"});
+    columns.push_back({"change", Align::right, "%"});
+  }
+  return render(std::move(columns), [&](const PointResult& point, const PointResult* reference) {
+    std::vector<std::string> cells;
+    for (const MetricColumn& metric : metrics) {
+      std::ranges::move(metric_cells(metric, point, reference), std::back_inserter(cells));
+    }
+    return cells;
+  });
+}
+
+std::string SweepTables::breakdown() const {
+  const std::vector<std::string> parts = names_in(outcome_, &PointResult::breakdown_us);
+  if (parts.empty()) return "";
+  std::vector<Column> columns;
+  std::ranges::transform(parts, std::back_inserter(columns), part_column);
+  return render(std::move(columns),
+                [&](const PointResult& point, const PointResult* /*reference*/) {
+                  std::vector<std::string> cells;
+                  for (const std::string& part : parts) {
+                    const double value = find_metric(point.breakdown_us, part).value_or(0);
+                    cells.push_back(value == 0 ? "-" : format_decimal(value, 2));
+                  }
+                  return cells;
+                });
+}
+
+std::string SweepTables::reference() const {
+  return compares_ ? to_string(study_.value(0, row_axis_)) : "";
+}
+
+std::string SweepTables::group_heading(std::size_t point) const {
+  std::vector<std::string> settings;
+  for (std::size_t axis = 0; axis < study_.axes().size(); ++axis) {
+    if (axis == row_axis_ || study_.axes()[axis].values.size() == 1) continue;
+    settings.push_back(short_name(axis) + " " + to_string(study_.value(point, axis)));
+  }
+  return fmt::format("{}", fmt::join(settings, ", "));
+}
+
+// The end of the path, unless another swept key ends the same way.
+std::string SweepTables::short_name(std::size_t axis) const {
+  const auto last_part = [](const scenarios::Axis& swept) {
+    return swept.path.substr(swept.path.rfind('.') + 1);
+  };
+  const scenarios::Axis& swept = study_.axes()[axis];
+  const bool is_unique = std::ranges::count(study_.axes(), last_part(swept), last_part) == 1;
+  return is_unique ? last_part(swept) : swept.path;
+}
+
+}  // namespace hcasim::tools
