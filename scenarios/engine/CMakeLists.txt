@@ -4,6 +4,7 @@ target_sources(hcasim_scenarios PRIVATE
 
 target_sources(hcasim_scenarios PRIVATE
   connect_pair.cc
+  node.cc
   software.cc
   stall_watch.cc
   system.cc
