@@ -14,7 +14,7 @@ struct Ring {
   PageList pages;
   std::uint64_t offset = 0;   // of slot 0, from the page list's byte 0
   std::uint32_t entries = 0;  // a power of two, or 0 for no ring
-  std::uint32_t stride = 0;   // a power of two, at most 4096
+  std::uint32_t stride = 0;   // a power of two, at most 2048
 
   std::uint32_t slot_of(std::uint32_t counter) const { return counter & (entries - 1); }
   std::uint64_t offset_of(std::uint32_t counter) const {

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <array>
 #include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <optional>
 #include <variant>
 
+#include "fabric/ib/headers.h"
 #include "models/hca/types.h"
 #include "models/host/memory.h"
 #include "sim/buffer.h"
@@ -21,19 +21,13 @@ struct Sge {
 };
 using SgeList = boost::container::small_vector<Sge, 2>;
 
-using Gid = std::array<std::uint8_t, 16>;
-
-struct GlobalRoute {
-  Gid destination{};
-  std::uint32_t flow_label = 0;
-  std::uint8_t traffic_class = 0;
-  std::uint8_t hop_limit = 0;
-};
+using fabric::ib::Gid;
+using fabric::ib::GlobalRoute;
 
 struct Path {
   Lid destination{};
   std::uint8_t service_level = 0;
-  std::optional<GlobalRoute> global;
+  std::optional<GlobalRoute> global;  // the card fills in its source
 };
 
 struct Datagram {
