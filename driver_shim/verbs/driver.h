@@ -21,6 +21,7 @@ struct DeviceAttributes {
   std::uint32_t max_qp = 0;
   std::uint32_t max_qp_wr = 0;
   std::uint32_t max_sge = 0;
+  std::uint32_t max_sge_rd = 0;  // of an RDMA Read
   std::uint32_t max_cq = 0;
   std::uint32_t max_cqe = 0;
   std::uint32_t max_mr = 0;

@@ -5,10 +5,12 @@ target_sources(hcasim_scenarios PRIVATE
 target_sources(hcasim_scenarios PRIVATE
   connect_pair.cc
   node.cc
+  run_point.cc
   software.cc
   stall_watch.cc
   system.cc
 )
+add_subdirectory(iser)
 add_subdirectory(observers)
 add_subdirectory(perftest)
 add_subdirectory(script)

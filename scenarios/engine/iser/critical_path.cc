@@ -1,0 +1,109 @@
+#include "scenarios/engine/iser/critical_path.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace hcasim::scenarios::iser {
+namespace {
+
+bool is_clocked(const Stretch* stretch) {
+  return stretch != nullptr &&
+         (stretch->part == Part::card || stretch->part == Part::registration ||
+          stretch->part == Part::invalidation || stretch->part == Part::ordering_stall);
+}
+
+// Of two that end together, the longer comes last and so is taken.
+bool ends_earlier(const Stretch& a, const Stretch& b) {
+  return std::tie(a.end, b.begin, a.part) < std::tie(b.end, a.begin, b.part);
+}
+
+}  // namespace
+
+sim::Names<Part> names(Part) {
+  static constexpr auto table = std::to_array<sim::Name<Part>>({
+      {Part::host_cpu, "host_cpu"},
+      {Part::pcie, "pcie"},
+      {Part::registration, "registration"},
+      {Part::invalidation, "invalidation"},
+      {Part::ordering_stall, "ordering_stall"},
+      {Part::queueing, "queueing"},
+      {Part::card, "card"},
+      {Part::wire, "wire"},
+      {Part::target, "target"},
+  });
+  return table;
+}
+
+void StallHistory::add(Time begin, Time end) {
+  if (!stalls_.empty()) begin = std::max(begin, stalls_.back().end);
+  if (begin >= end) return;
+  stalls_.push({.begin = begin, .end = end, .earlier_total = total_});
+  total_ += end - begin;
+}
+
+void StallHistory::forget_before(Time time) {
+  while (!stalls_.empty() && stalls_.front().end <= time) stalls_.pop();
+}
+
+Time StallHistory::stalled_between(Time begin, Time end) const {
+  return total_until(end) - total_until(begin);
+}
+
+Time StallHistory::total_until(Time time) const {
+  const auto stall = std::partition_point(stalls_.begin(), stalls_.end(),
+                                          [&](const Stall& past) { return past.end <= time; });
+  if (stall == stalls_.end()) return total_;
+  return stall->earlier_total + std::max(time - stall->begin, Time{0});
+}
+
+Parts CriticalPath::divide(std::span<Stretch> stretches, Time submitted, Time completed) {
+  std::ranges::sort(stretches, ends_earlier);
+  ended_ = stretches;
+  under_way_.clear();
+
+  Parts parts;
+  const Stretch* later = nullptr;
+  for (Time point = completed; point > submitted;) {
+    const Stretch* stretch = predecessor(point, later);
+    const Time end = stretch != nullptr ? std::clamp(stretch->end, submitted, point) : submitted;
+    charge_gap(parts, end, point, stretch, later);
+    if (stretch == nullptr) break;
+    point = std::clamp(stretch->begin, submitted, end);
+    parts[stretch->part] += end - point;
+    later = stretch;
+  }
+  return parts;
+}
+
+const Stretch* CriticalPath::predecessor(Time point, const Stretch* later) {
+  while (!ended_.empty() && (ended_.back().end > point || ended_.back().begin >= point)) {
+    under_way_.push_back(&ended_.back());
+    ended_ = ended_.first(ended_.size() - 1);
+  }
+  std::erase_if(under_way_, [&](const Stretch* stretch) { return stretch->begin >= point; });
+
+  const Stretch* latest = ended_.empty() ? nullptr : &ended_.back();
+  const bool has_just_ended = latest != nullptr && point - latest->end < clock_period_;
+  if (has_just_ended || under_way_.empty()) return latest;
+
+  // A packet that starts late for no cause of its own was behind another, on the same resource.
+  const auto alike = std::ranges::find_if(under_way_, [&](const Stretch* stretch) {
+    return later != nullptr && stretch->part == later->part;
+  });
+  return alike != under_way_.end() ? *alike : under_way_.back();
+}
+
+void CriticalPath::charge_gap(Parts& parts, Time begin, Time end, const Stretch* earlier,
+                              const Stretch* later) const {
+  const Time gap = end - begin;
+  if (gap < clock_period_ && (is_clocked(earlier) || is_clocked(later))) {
+    parts[Part::card] += gap;  // the wait for a clock edge
+    return;
+  }
+  const bool was_queued = later != nullptr && later->queue != nullptr;
+  const Time stalled = was_queued ? later->queue->stalled_between(begin, end) : Time{0};
+  parts[Part::ordering_stall] += stalled;
+  parts[Part::queueing] += gap - stalled;
+}
+
+}  // namespace hcasim::scenarios::iser

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <unordered_map>
+
+#include "models/hca/events.h"
+
+namespace hcasim::scenarios::iser {
+
+// Adds up how long keys outlive their I/Os. It takes the card's word for when a key dies.
+class KeyExposure {
+ public:
+  // It must last as long as `changes` emits.
+  explicit KeyExposure(sim::Probe<hca::KeyChanged>& changes);
+  KeyExposure(const KeyExposure&) = delete;
+  KeyExposure& operator=(const KeyExposure&) = delete;
+
+  void on_io_completed(hca::Key key, Time now);
+  // A key that is still valid counts until `end`.
+  double total_us(Time end) const;
+
+ private:
+  // One entry of the card's key table. Only the global key outlives more than one I/O at a time.
+  struct Entry {
+    long double exposed_ps(Time end) const;
+
+    bool valid = false;
+    std::uint64_t outlived_ios = 0;
+    long double completion_times_ps = 0;  // their sum
+  };
+
+  Entry& entry_of(hca::Key key) { return entries_[hca::with_tag(key, 0)]; }
+  void on_change(const hca::KeyChanged& event);
+
+  std::unordered_map<hca::Key, Entry> entries_;
+  long double ended_ps_ = 0;
+};
+
+}  // namespace hcasim::scenarios::iser

@@ -1,0 +1,86 @@
+#include "scenarios/engine/iser/key_pool.h"
+
+namespace hcasim::scenarios::iser {
+namespace {
+
+using hca::Access;
+
+// Linux grants both, whichever way the data goes.
+constexpr Access peer_rights = Access::remote_read | Access::remote_write;
+
+class FastRegionPool final : public KeyPool {
+ public:
+  FastRegionPool(verbs::Context& context, const IserSettings& settings) : context_{context} {
+    const std::uint32_t pages = divide_up(settings.io_size, host::page_size);
+    for (std::uint32_t i = 0; i < settings.queue_depth; ++i) {
+      add({.key = context.alloc_fast_region(pages), .pages = context.alloc_page_list(pages)});
+    }
+  }
+
+ private:
+  void add_registration(const PooledKey& key, const DataRange& data, Chain& chain) override {
+    chain.add(hca::Opcode::fast_reg).fast_reg =
+        require(context_.map_pages(key.pages, data.address, data.length, key.key,
+                                   Access::local_write | peer_rights),
+                "map an I/O's pages");
+  }
+
+  verbs::Context& context_;
+};
+
+class WindowPool final : public KeyPool {
+ public:
+  WindowPool(verbs::Context& context, const IserSettings& settings, host::VirtualAddress memory,
+             std::uint64_t bytes)
+      : region_{context.register_region(memory, bytes, Access::local_write | Access::mw_bind).key} {
+    for (std::uint32_t i = 0; i < settings.queue_depth; ++i) {
+      add({.key = context.alloc_window(hca::WindowType::two).rkey});
+    }
+  }
+
+  std::optional<hca::Key> standing_lkey() const override { return region_; }
+
+ private:
+  void add_registration(const PooledKey& key, const DataRange& data, Chain& chain) override {
+    chain.add(hca::Opcode::bind_mw).bind = {.rkey = key.key,
+                                            .type = hca::WindowType::two,
+                                            .region = region_,
+                                            .address = raw(data.address),
+                                            .length = data.length,
+                                            .access = peer_rights};
+  }
+
+  hca::Key region_;
+};
+
+}  // namespace
+
+std::unique_ptr<KeyPool> KeyPool::make(verbs::Context& context, const IserSettings& settings,
+                                       host::VirtualAddress memory, std::uint64_t memory_bytes) {
+  switch (settings.registration) {
+    case Registration::fast_reg: break;
+    case Registration::window:
+      return std::make_unique<WindowPool>(context, settings, memory, memory_bytes);
+  }
+  return std::make_unique<FastRegionPool>(context, settings);
+}
+
+PooledKey& KeyPool::take(const DataRange& data, Chain& chain) {
+  invariant(!free_.empty(), "the pool has a key for each task");
+  PooledKey& key = *free_.back();
+  free_.pop_back();
+  if (key.needs_invalidation) invalidate(key, chain);
+  key.key = hca::with_next_tag(key.key);
+  add_registration(key, data, chain);
+  key.needs_invalidation = true;
+  return key;
+}
+
+void KeyPool::invalidate(PooledKey& key, Chain& chain) {
+  chain.add(hca::Opcode::local_inv).invalidate = key.key;
+  key.needs_invalidation = false;
+}
+
+void KeyPool::add(const PooledKey& key) { give_back(keys_.emplace_back(key)); }
+
+}  // namespace hcasim::scenarios::iser

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "scenarios/engine/iser/critical_path.h"
+#include "scenarios/engine/iser/key_exposure.h"
+#include "scenarios/engine/results.h"
+#include "sim/statistics.h"
+
+namespace hcasim::scenarios::iser {
+
+// How the target, or the initiator's own card, reached an I/O's data.
+enum class Mapping : std::uint8_t {
+  advertised,    // registered, and the key given to the target
+  unadvertised,  // registered, though all of it was immediate data
+  immediate,     // all immediate data, and not registered
+  global_key,    // under the key that reaches all of memory
+};
+
+struct FinishedIo {
+  Time submitted;
+  Time completed;
+  Parts parts;
+  std::uint32_t bytes;
+  Mapping mapping;
+  std::optional<hca::Key> key;  // with remote rights
+};
+
+// Turns one initiator's I/Os into metrics. It ignores those that finish before start().
+class Meter {
+ public:
+  explicit Meter(sim::Probe<hca::KeyChanged>& key_changes) : exposure_{key_changes} {}
+
+  void start(Time now) { started_ = now; }
+  void add(const FinishedIo& io);
+  void add_cpu_time(Time busy) { cpu_time_ += busy; }
+
+  std::uint64_t ios() const { return latency_.count(); }
+  std::uint64_t ios(Mapping mapping) const { return mappings_[raw(mapping)]; }
+
+  static std::vector<std::string> metric_names();
+  // These two need at least one I/O.
+  Metrics metrics(Time end_of_run) const;
+  Metrics breakdown_us() const;
+
+ private:
+  KeyExposure exposure_;
+  sim::Distribution latency_;
+  std::array<long double, raw(Part::target) + 1> parts_ps_{};
+  std::array<std::uint64_t, raw(Mapping::global_key) + 1> mappings_{};
+  std::uint64_t bytes_ = 0;
+  Time started_ = never;
+  Time last_completed_{};
+  Time cpu_time_{};
+};
+
+}  // namespace hcasim::scenarios::iser

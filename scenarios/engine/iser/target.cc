@@ -1,0 +1,236 @@
+#include "scenarios/engine/iser/target.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "driver_shim/cm/connect.h"
+#include "scenarios/engine/iser/rules.h"
+#include "scenarios/engine/system.h"
+
+namespace hcasim::scenarios::iser {
+namespace {
+
+// An initiator may send its next command before its card has acknowledged the last response.
+std::uint32_t context_count(const IserSettings& settings) { return settings.queue_depth + 16; }
+
+Endpoint::Shape shape_for(const verbs::DeviceAttributes& device, const IserSettings& settings) {
+  const std::uint32_t pages = divide_up(settings.io_size, host::page_size);
+  const std::uint32_t transfers = divide_up(pages, std::min(device.max_sge, device.max_sge_rd));
+  return {.send_requests = context_count(settings) * (transfers + 1) + 1,
+          .send_sges = std::min(pages, device.max_sge),
+          .receive_buffers = context_count(settings),
+          .receive_bytes = headers_bytes + settings.immediate_data};
+}
+
+}  // namespace
+
+TargetSession::TargetSession(verbs::Context& context, Poller& poller, const IserSettings& settings,
+                             Observers observers, std::span<Trail> trails)
+    : verbs_{context},
+      poller_{poller},
+      settings_{settings},
+      trails_{trails},
+      endpoint_{context, poller.cq(), shape_for(context.attributes(), settings), observers},
+      responses_{context, context_count(settings), headers_bytes},
+      numbers_{.stat_sn = first_stat_sn,
+               .exp_cmd_sn = first_cmd_sn,
+               .max_cmd_sn = first_cmd_sn + settings.queue_depth - 1},
+      contexts_(context_count(settings)) {
+  for (std::uint32_t index = 0; index < contexts_.size(); ++index) {
+    contexts_[index] = {.index = index,
+                        .pages = context.host().address_space().allocate(settings.io_size)};
+    idle_.push_back(&contexts_[index]);
+  }
+}
+
+std::uint32_t TargetSession::max_completions(const verbs::Context& context,
+                                             const IserSettings& settings) {
+  return Endpoint::max_completions(shape_for(context.attributes(), settings));
+}
+
+void TargetSession::accept(cm::Manager& manager, const cm::Connection& request) {
+  const verbs::DeviceAttributes& device = verbs_.attributes();
+  invalidates_ = target_invalidates(request.peer.private_data, device.memory_extensions);
+  const CmHeader header = cm_header(invalidates_);
+  const cm::Offer offer{
+      .private_data = {header.bytes.begin(), header.bytes.end()},
+      .responder_resources = 0,
+      .initiator_depth = std::min(request.peer.responder_resources, device.max_qp_init_rd_atom),
+      .rnr_retry = 7};
+  require(cm::accept(manager, request, endpoint_.qp(), offer), "accept the connection");
+}
+
+void TargetSession::on_completion(const Arrival& arrival) {
+  const verbs::Completion& completion = arrival.completion;
+  if (completion.id == Endpoint::login_id) {
+    if (!completion.is_send) on_login(completion);
+  } else if (!completion.is_send) {
+    on_command(arrival);
+  } else if (Context& context = contexts_[completion.id]; context.fetching) {
+    on_data_fetched(context, arrival);
+  } else {
+    idle_.push_back(&context);
+    start_backlog();
+  }
+}
+
+void TargetSession::on_login(const verbs::Completion& completion) {
+  poller_.handle_pdu();
+  const std::optional<std::uint32_t> offered =
+      decode_login(endpoint_.received_login(completion), IscsiOpcode::login_request);
+  if (!offered) throw Failure{"the initiator did not begin with a login"};
+  poller_.handle_pdu();
+  endpoint_.send_login(
+      encode_login_response(std::min(*offered, settings_.immediate_data), numbers_));
+}
+
+void TargetSession::on_command(const Arrival& arrival) {
+  poller_.handle_pdu();
+  const Command command = check_command(arrival.completion);
+  const auto buffer = static_cast<std::uint32_t>(arrival.completion.id);
+  endpoint_.received().verify_data(buffer, command.immediate_bytes, command.lba * block_bytes);
+  ++numbers_.exp_cmd_sn;
+  arrival.charge(trail_of(command), Part::target);
+  backlog_.push({command, buffer});
+  start_backlog();
+}
+
+Command TargetSession::check_command(const verbs::Completion& completion) const {
+  const std::optional<Command> command = decode_command(endpoint_.received_headers(completion));
+  if (!command) throw Failure{"the initiator sent a PDU that is not a SCSI READ or WRITE"};
+  if (command->cmd_sn != numbers_.exp_cmd_sn) {
+    throw Failure{fmt::format("command {} arrived in place of command {}", command->cmd_sn,
+                              numbers_.exp_cmd_sn)};
+  }
+  const bool fits = raw(command->itt) < trails_.size() && command->length <= settings_.io_size &&
+                    command->immediate_bytes <= command->length &&
+                    command->immediate_bytes == completion.length - headers_bytes;
+  if (!fits || (command->immediate_bytes < command->length && !command->buffer)) {
+    throw Failure{fmt::format("command {} does not describe its data", command->cmd_sn)};
+  }
+  return *command;
+}
+
+void TargetSession::start_backlog() {
+  while (!backlog_.empty() && !idle_.empty()) {
+    Context& context = *idle_.back();
+    idle_.pop_back();
+    context.received = backlog_.front();
+    backlog_.pop();
+    if (context.received.command.direction == Direction::write && rdma_part(context).length > 0) {
+      fetch_data(context);
+    } else {
+      access_store(context);
+    }
+  }
+}
+
+// iSER has no R2T on the wire: the target just reads.
+void TargetSession::fetch_data(Context& context) {
+  const Time began = sim::now();
+  Trail& trail = trail_of(context.received.command);
+  chain_.clear();
+  add_transfer(hca::Opcode::rdma_read, context);
+  chain_.last().id = context.index;
+  chain_.last().signaled = true;
+  context.fetching = true;
+  endpoint_.post(chain_, trail, sim::Leg::send_completion);
+  trail.add(Part::target, began, sim::now());
+}
+
+void TargetSession::on_data_fetched(Context& context, const Arrival& arrival) {
+  context.fetching = false;
+  verify_against_disk(verbs_.host(), rdma_part(context));
+  arrival.charge(trail_of(context.received.command), Part::target);
+  access_store(context);
+}
+
+// The store works on any number of commands at once, and needs no CPU.
+void TargetSession::access_store(Context& context) {
+  const Time done_at = sim::now() + settings_.target_service_time;
+  trail_of(context.received.command).add(Part::target, sim::now(), done_at);
+  in_store_.push({&context, done_at});
+}
+
+void TargetSession::on_store_done() {
+  Context& context = *in_store_.front().context;
+  in_store_.pop();
+  respond(context);
+}
+
+void TargetSession::respond(Context& context) {
+  const Time began = sim::now();
+  const Command& command = context.received.command;
+  poller_.handle_pdu();
+  endpoint_.post_receive(context.received.buffer);
+  ++numbers_.stat_sn;
+  ++numbers_.max_cmd_sn;
+
+  chain_.clear();
+  if (command.direction == Direction::read) {
+    fill_from_disk(verbs_.host(), rdma_part(context));
+    add_transfer(hca::Opcode::rdma_write, context);
+  }
+  const bool invalidates = invalidates_ && command.buffer;
+  verbs::SendRequest& send =
+      chain_.add(invalidates ? hca::Opcode::send_with_inv : hca::Opcode::send);
+  if (invalidates) send.invalidate = command.buffer->stag;
+  send.id = context.index;
+  send.signaled = true;
+  send.local.push_back(
+      responses_.write(context.index, encode(Response{.itt = command.itt, .numbers = numbers_})));
+  endpoint_.post(chain_, trail_of(command), sim::Leg::execution);
+  trail_of(command).add(Part::target, began, sim::now());
+}
+
+// As Linux's rdma_rw does on InfiniBand: one SGE for each page, under the local DMA lkey. On iWARP
+// a Read would register its sink here.
+void TargetSession::add_transfer(hca::Opcode opcode, const Context& context) {
+  const verbs::DeviceAttributes& device = verbs_.attributes();
+  const std::uint32_t max_sges =
+      opcode == hca::Opcode::rdma_read ? device.max_sge_rd : device.max_sge;
+  const DataRange data = rdma_part(context);
+  for (DataRange rest = data; rest.length > 0;) {
+    const Advertisement& remote = context.received.command.buffer.value();
+    verbs::SendRequest& request = chain_.add(opcode);
+    request.remote = {remote.address + (data.length - rest.length), remote.stag};
+    rest = gather(request.local, rest, device.local_dma_lkey, max_sges);
+  }
+}
+
+DataRange TargetSession::rdma_part(const Context& context) {
+  const Command& command = context.received.command;
+  const DataRange all{context.pages, command.length, command.lba * block_bytes};
+  return all.after(command.immediate_bytes);
+}
+
+Target::Target(verbs::Context& context, const IserSettings& settings, std::uint32_t max_sessions,
+               Observers observers)
+    : context_{context},
+      settings_{settings},
+      observers_{observers},
+      poller_{context, max_sessions * TargetSession::max_completions(context, settings),
+              settings.completion} {}
+
+void Target::accept(cm::Manager& manager, std::span<Trail> trails) {
+  auto session = std::make_unique<TargetSession>(context_, poller_, settings_, observers_, trails);
+  session->accept(manager, *manager.next_request(port));
+  const hca::Qpn qpn = session->qpn();
+  sessions_.emplace(qpn, std::move(session));
+}
+
+void Target::serve() {
+  const auto store_done_at = [](const auto& entry) { return entry.second->store_done_at(); };
+  for (;;) {
+    TargetSession& soonest = *std::ranges::min_element(sessions_, {}, store_done_at)->second;
+    const Time deadline = soonest.store_done_at();
+    if (deadline <= sim::now()) {
+      soonest.on_store_done();
+    } else if (const std::optional<Arrival> arrival = poller_.next("a command", deadline)) {
+      sessions_.at(arrival->completion.qpn)->on_completion(*arrival);
+    }
+  }
+}
+
+}  // namespace hcasim::scenarios::iser
