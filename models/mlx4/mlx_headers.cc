@@ -5,7 +5,6 @@
 
 #include "fabric/ib/layouts.h"
 #include "fabric/ib/opcodes.h"
-#include "models/mlx4/path.h"
 
 namespace hcasim::mlx4 {
 namespace {
@@ -34,7 +33,7 @@ std::optional<hca::Path> take_route(ConstBytes& bytes) {
 
   const auto grh = take<Grh>(bytes);
   if (!grh || lrh->get<Lrh::next_header>() != NextHeader::grh) return std::nullopt;
-  path.global = {.destination = make_gid(grh->get<Grh::dgid_prefix>(), grh->get<Grh::dgid_guid>()),
+  path.global = {.destination = {grh->get<Grh::dgid_prefix>(), grh->get<Grh::dgid_guid>()},
                  .flow_label = grh->get<Grh::flow_label>(),
                  .traffic_class = grh->get<Grh::traffic_class>(),
                  .hop_limit = grh->get<Grh::hop_limit>()};

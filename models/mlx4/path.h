@@ -1,18 +1,8 @@
 #pragma once
 
-#include <boost/endian/conversion.hpp>
-#include <cstdint>
-
 #include "models/hca/descriptors.h"
 
 namespace hcasim::mlx4 {
-
-inline hca::Gid make_gid(std::uint64_t prefix, std::uint64_t guid) {
-  hca::Gid gid;
-  boost::endian::store_big_u64(gid.data(), prefix);
-  boost::endian::store_big_u64(&gid[sizeof prefix], guid);
-  return gid;
-}
 
 // Of an AddressPath or a DatagramSegment.
 template <typename L>
@@ -20,8 +10,8 @@ hca::Path path_of(const L& layout) {
   hca::Path path{.destination = layout.template get<typename L::remote_lid>(),
                  .service_level = layout.template get<typename L::service_level>()};
   if (!layout.template get<typename L::grh>()) return path;
-  path.global = {.destination = make_gid(layout.template get<typename L::remote_gid_prefix>(),
-                                         layout.template get<typename L::remote_guid>()),
+  path.global = {.destination = {layout.template get<typename L::remote_gid_prefix>(),
+                                 layout.template get<typename L::remote_guid>()},
                  .flow_label = layout.template get<typename L::flow_label>(),
                  .traffic_class = layout.template get<typename L::traffic_class>(),
                  .hop_limit = layout.template get<typename L::hop_limit>()};

@@ -4,7 +4,6 @@
 #include <array>
 
 #include "models/mlx4/layouts/mpt.h"
-#include "models/mlx4/path.h"
 
 namespace hcasim::mlx4 {
 namespace {
@@ -161,7 +160,7 @@ Reply CommandSet::dispatch(const Command& command) {
 }
 
 Reply CommandSet::init_hca(const Command& command) {
-  engine_.set_gid(make_gid(default_subnet_prefix, port_guid(lid_)));
+  engine_.set_gid({default_subnet_prefix, port_guid(lid_)});
   return system_.init_hca(command);
 }
 

@@ -171,7 +171,7 @@ TEST_CASE_METHOD(SendQueue, "a datagram names its destination in an address vect
   CHECK((raw(datagram.qpn) == 0x49 && datagram.qkey == 0x11111111));
   CHECK((raw(datagram.path.destination) == 7 && datagram.path.service_level == 3));
   const hca::GlobalRoute route = datagram.path.global.value_or(hca::GlobalRoute{});
-  CHECK(words_of(route.destination) == Words{0xfe800000, 0, 0x0002c903, 7});
+  CHECK(route.destination == hca::Gid{0xfe80'0000'0000'0000, 0x0002'c903'0000'0007});
   CHECK((route.hop_limit == 0x40 && route.traffic_class == 0xab && route.flow_label == 0x12345));
   CHECK(is(wqe.sges.at(0), 0x5000, 0x10, 0x00010000));
 
@@ -203,8 +203,8 @@ TEST_CASE_METHOD(SendQueue, "an MLX send is the datagram that its inline headers
                     0x00000100, 0x00008000, 0x00000000, 0x00005000,        // the MAD
                     0x80000004, 0x00000000}) == SlotState::ready);
     const auto route = std::get<hca::Datagram>(wqe.details).path.global;
-    CHECK(words_of(route.value_or(hca::GlobalRoute{}).destination) ==
-          Words{0xfe800000, 0, 0x0002c903, 7});
+    CHECK(route.value_or(hca::GlobalRoute{}).destination ==
+          hca::Gid{0xfe80'0000'0000'0000, 0x0002'c903'0000'0007});
   }
   const auto& datagram = std::get<hca::Datagram>(wqe.details);
   CHECK((raw(datagram.path.destination) == 7 && datagram.path.service_level == 3));
