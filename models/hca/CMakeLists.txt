@@ -1,3 +1,34 @@
 target_sources(hcasim_models PRIVATE
+  core.cc
+  data_mover.cc
+  deadlines.cc
+  engine.cc
+  ib/completer.cc
+  ib/execution.cc
+  ib/receive_stage.cc
+  ib/recovery.cc
+  ib/replies.cc
+  ib/reply_stage.cc
+  ib/request_headers.cc
+  ib/requester_stage.cc
+  ib/responder.cc
+  ib/transmit_stage.cc
+  key_engine.cc
+  key_rules.cc
+  key_table.cc
   names.cc
+  qp_commands.cc
+  qp_rules.cc
+  receive_queue.cc
+  send_queue.cc
+  stages/completion_stage.cc
+  stages/doorbell_stage.cc
+  stages/event_stage.cc
+  stages/fetch_stage.cc
+  stages/flush_stage.cc
+  stages/key_stage.cc
+  stages/retire_stage.cc
+  stages/timer_stage.cc
+  translation_table.cc
+  waits.cc
 )

@@ -34,7 +34,7 @@ enum class KeyFault : std::uint8_t {
   qp_not_privileged,
   not_a_fast_region,
   bad_page_list,
-  needs_local_write,
+  remote_write_alone,
   cannot_be_invalidated,
   windows_bound,
 };
@@ -72,6 +72,8 @@ KeyVerdict check_window(const KeyEntry& window, KeyUser user, const Bind& bind);
 KeyVerdict check_parent(const KeyEntry& region, KeyUser user, const Bind& bind);
 KeyEntry bound(KeyEntry window, const KeyEntry& region, KeyUser user, const Bind& bind);
 
+// A page list is read in one burst.
+inline constexpr std::uint32_t max_page_list_entries = 512;
 // Nothing if the page size or the range makes no sense.
 std::optional<std::uint32_t> page_count(const FastRegister& request);
 KeyVerdict check_fast_register(const KeyEntry& region, KeyUser user, const FastRegister& request);
@@ -81,6 +83,7 @@ KeyVerdict check_invalidate(const KeyEntry& entry, KeyUser user, Key key);
 // The entry, reaching no memory. A type 1 window stays valid, and anything else becomes free.
 KeyEntry emptied(KeyEntry entry);
 
+bool has_usable_page_size(const PageList& pages);
 // How many translations cover `length` bytes of a page list.
 std::uint64_t pages_spanned(const PageList& pages, std::uint64_t length);
 

@@ -1,0 +1,108 @@
+#include "models/hca/core.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "models/hca/qp_rules.h"
+
+namespace hcasim::hca {
+
+Core::Core(Chip wiring) : chip{std::move(wiring)} {}
+
+QueuePair* Core::find_qp(Qpn qpn) {
+  const auto found = qps.find(qpn);
+  return found == qps.end() ? nullptr : &found->second;
+}
+
+void Core::resume_fetching(QueuePair& qp) {
+  const SendQueue& send = qp.send;
+  if (!send.rung || send.fetching) return;
+  if (!transmits_in(qp.state) && !flushes_sends_in(qp.state)) return;
+  // Waiting for room for a whole fetch keeps the reads few.
+  const std::uint32_t batch = std::min(chip.config.wqe_fetch_slots, chip.config.wqe_prefetch);
+  if (send.waiting() + batch > chip.config.wqe_prefetch) return;
+  if (send.requests.size() >= qp.context.send_ring.entries) return;
+  pipeline.to_fetch.add(qp, chip.now());
+}
+
+void Core::resume_execution(QueuePair& qp) {
+  if (!transmits_in(qp.state) || qp.requester.waits_for_receiver) return;
+  if (qp.send.next < qp.send.requests.size()) pipeline.to_execute.add(qp, chip.now());
+}
+
+void Core::resume_retirement(QueuePair& qp) {
+  if (qp.send.requests.empty()) return;
+  if (qp.send.requests.front().finished || flushes_sends_in(qp.state)) {
+    pipeline.to_retire.add(qp, chip.now());
+  }
+}
+
+void Core::admit(QueuePair& qp, SlotState slot, SendWqe wqe) {
+  SendRequest request{.wqe = std::move(wqe), .counter = qp.send.fetched++};
+  request.status = slot == SlotState::ready
+                       ? check_send(qp.context, request.wqe, chip.config.memory_extensions)
+                       : Status::loc_qp_op_err;
+  request.length = static_cast<std::uint32_t>(message_length(request.wqe));
+  qp.send.requests.push(std::move(request));
+  qp.send.fetch_whole_slot = false;
+  qp.send.stale_fetches = 0;
+  resume_execution(qp);
+  resume_retirement(qp);
+}
+
+void Core::finish(QueuePair& qp, SendRequest& request, Status status) {
+  qp.send.finish(request, status);
+  resume_execution(qp);
+  resume_retirement(qp);
+}
+
+ReceiveSearch Core::claim_receive(Turn& turn, QueuePair& qp, Time asked_at) {
+  if (qp.claimed) return ReceiveSearch::found;
+  Receive receive;
+  const ReceiveSearch search =
+      receives.take(turn, qp.receive, qp.context.receive_queue, asked_at, receive);
+  if (search == ReceiveSearch::found) qp.claimed = std::move(receive);
+  return search;
+}
+
+void Core::complete_receive(QueuePair& qp, Completion completion, const Turn& turn, Time ready) {
+  invariant(qp.claimed.has_value(), "a receive is claimed before it completes");
+  completion.qpn = qp.qpn;
+  completion.wqe_index = qp.claimed->slot;
+  qp.claimed.reset();
+
+  const Time built = chip.after(ready, chip.config.completion.latency);
+  chip.trace(turn, sim::Activity::card, ready, built);
+  pipeline.receive_completions.push({QpRef{qp}, completion, turn.work}, built);
+}
+
+void Core::set_state(QueuePair& qp, QpState state) {
+  const QpState from = std::exchange(qp.state, state);
+  if (from == state) return;
+  chip.probes.qp_state_changed.emit({chip.now(), qp.qpn, from, state});
+
+  if (flushes_sends_in(state)) {
+    ++qp.requester.attempt;
+    qp.send.packets_queued = 0;
+    pipeline.deadlines.set(qp, never);
+  }
+  if (state == QpState::error) {
+    qp.flush_asked_at = chip.now();
+    pipeline.to_flush.add(qp, chip.now());
+  }
+  resume_fetching(qp);
+  resume_execution(qp);
+  resume_retirement(qp);
+}
+
+void Core::fail(QueuePair& qp, EventType event) {
+  if (qp.state == QpState::error) return;
+  raise({.event = AsyncEvent{event, raw(qp.qpn)}});
+  set_state(qp, QpState::error);
+}
+
+void Core::raise(PendingEvent event) {
+  if (!pipeline.events.full()) pipeline.events.push(event, chip.now());
+}
+
+}  // namespace hcasim::hca

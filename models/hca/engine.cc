@@ -1,0 +1,159 @@
+#include "models/hca/engine.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "fabric/port.h"
+#include "models/hca/core.h"
+#include "models/hca/ib/receive_stage.h"
+#include "models/hca/ib/reply_stage.h"
+#include "models/hca/ib/requester_stage.h"
+#include "models/hca/ib/transmit_stage.h"
+#include "models/hca/qp_commands.h"
+#include "models/hca/stages/completion_stage.h"
+#include "models/hca/stages/doorbell_stage.h"
+#include "models/hca/stages/event_stage.h"
+#include "models/hca/stages/fetch_stage.h"
+#include "models/hca/stages/flush_stage.h"
+#include "models/hca/stages/key_stage.h"
+#include "models/hca/stages/retire_stage.h"
+#include "models/hca/stages/timer_stage.h"
+#include "models/hca/waits.h"
+
+namespace hcasim::hca {
+
+// On any one edge the stages act in this order. So what one hands on can be taken up on the same
+// edge by a stage below it, and on the next by a stage above.
+struct Engine::Parts {
+  Parts(Chip chip, fabric::Port& port)
+      : core{std::move(chip)}, receive{core, port}, transmit{core, port} {
+    port.attach(transmit, receive);
+  }
+
+  Core core;
+  TimerStage timers{core};
+  DoorbellStage doorbell{core};
+  FetchStage fetch{core};
+  ib::ReceiveStage receive;
+  KeyStage keys{core};
+  ib::RequesterStage requester{core};
+  ib::ReplyStage reply{core};
+  ib::TransmitStage transmit;
+  RetireStage retire{core};
+  FlushStage flush{core};
+  CompletionStage completion{core};
+  EventStage events{core};
+};
+
+Engine::Engine(sim::Simulation& simulation, const Config& config, host::Pcie& pcie,
+               fabric::Port& port, const Formats& formats)
+    : parts_{std::make_unique<Parts>(Chip{.simulation = simulation,
+                                          .config = config,
+                                          .clock = Clock::from_megahertz(config.clock_mhz),
+                                          .pcie = pcie,
+                                          .formats = formats,
+                                          .lid = port.lid()},
+                                     port)} {}
+
+Engine::~Engine() = default;
+
+Clock Engine::clock() const { return parts_->core.chip.clock; }
+
+Probes& Engine::probes() { return parts_->core.chip.probes; }
+
+void Engine::ring(const SendDoorbell& doorbell) {
+  parts_->doorbell.accept({doorbell, parts_->core.chip.now()});
+}
+
+void Engine::push(const SendDoorbell& doorbell, std::uint16_t counter, ConstBytes wqe) {
+  const Chip& chip = parts_->core.chip;
+  const auto size =
+      static_cast<std::uint32_t>(std::min<std::size_t>(wqe.size(), sim::Buffer::capacity));
+  sim::BufferRef copy = chip.simulation.buffers.take();
+  std::ranges::copy(wqe.first(size), copy->bytes().begin());
+  parts_->doorbell.accept({doorbell, chip.now(), std::move(copy), size, counter});
+}
+
+void Engine::arm_cq(DoorbellPage page, Cqn cqn, bool solicited_only, std::uint32_t consumer_index) {
+  parts_->completion.arm(page, cqn, solicited_only, consumer_index);
+}
+
+void Engine::update_eq(Eqn eqn, std::uint32_t consumer_index, bool arm) {
+  parts_->events.update(eqn, consumer_index, arm);
+}
+
+CommandStatus Engine::modify_qp(Qpn qpn, QpState to, const QpContext& context) {
+  return hca::modify_qp(parts_->core, qpn, to, context);
+}
+
+QpProgress Engine::query_qp(Qpn qpn) const {
+  const QueuePair* qp = parts_->core.find_qp(qpn);
+  return qp == nullptr ? QpProgress{} : progress_of(*qp);
+}
+
+void Engine::set_general_services_qp(std::optional<Qpn> qpn) {
+  parts_->core.general_services_qp = qpn;
+}
+
+void Engine::set_gid(const Gid& gid) { parts_->core.chip.gid = gid; }
+
+CommandStatus Engine::create_cq(Cqn cqn, const CqContext& context) {
+  return parts_->completion.create(cqn, context);
+}
+
+CommandStatus Engine::destroy_cq(Cqn cqn) { return parts_->completion.destroy(cqn); }
+
+CommandStatus Engine::create_eq(Eqn eqn, const EqContext& context) {
+  return parts_->events.create(eqn, context);
+}
+
+CommandStatus Engine::destroy_eq(Eqn eqn) { return parts_->events.destroy(eqn); }
+
+void Engine::route_async_events(std::optional<Eqn> eqn) { parts_->events.route_async_events(eqn); }
+
+void Engine::post_event(Eqn eqn, const Event& event) { parts_->core.raise({eqn, event}); }
+
+KeyCommandResult Engine::install_key(std::uint32_t index, const KeyEntry& entry) {
+  return parts_->core.key_engine.install(index, entry);
+}
+
+KeyCommandResult Engine::remove_key(std::uint32_t index) {
+  return parts_->core.key_engine.remove(index);
+}
+
+KeyCommandResult Engine::query_key(std::uint32_t index) {
+  return parts_->core.key_engine.query(index);
+}
+
+void Engine::drop_cached_tables() {
+  parts_->core.keys.clear();
+  parts_->core.translations.clear();
+}
+
+void Engine::reset() {
+  for (const auto& entry : parts_->core.qps) modify_qp(entry.first, QpState::reset, {});
+  set_general_services_qp(std::nullopt);
+  parts_->completion.clear();
+  parts_->events.clear();
+  drop_cached_tables();
+}
+
+bool Engine::has_prospects(Time since) const {
+  return std::ranges::any_of(parts_->core.qps, [since](const auto& entry) {
+    return hca::has_prospects(entry.second, since);
+  });
+}
+
+std::vector<std::string> Engine::describe_waits() const {
+  std::map<Qpn, std::string> waits;
+  for (const auto& entry : parts_->core.qps) {
+    if (auto wait = describe_wait(entry.second)) waits.emplace(entry.first, std::move(*wait));
+  }
+  std::vector<std::string> lines;
+  lines.reserve(waits.size());
+  for (auto& wait : waits) lines.push_back(std::move(wait.second));
+  return lines;
+}
+
+}  // namespace hcasim::hca

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+
+#include "fabric/port.h"
+#include "models/hca/ib/arrival.h"
+#include "models/hca/stages/pipeline_stage.h"
+
+namespace hcasim::hca::ib {
+
+// Takes whole packets from the port, finds each one's QP, and gives it to the responder or the
+// completer. A packet keeps its place, and so its link credits, until they are done with it.
+class ReceiveStage final : public PipelineStage {
+ public:
+  ReceiveStage(Core& core, fabric::Port& port);
+
+ private:
+  void tick(Time now) override;
+  Time next_wake() const override;
+
+  Time first_arrival() const;
+  const fabric::Packet& packet() const;
+  void begin(Time now);
+  void end(Time now);
+  QueuePair* addressee(const wire::Headers& headers);
+  // False if stalled.
+  bool deliver(Turn& turn, QueuePair& qp, Arrival& arrival);
+
+  fabric::Port& port_;
+  bool working_ = false;
+  bool from_loopback_ = false;
+  std::optional<Arrival> arrival_;  // nothing for a packet that cannot be read
+};
+
+}  // namespace hcasim::hca::ib

@@ -1,0 +1,106 @@
+#include "models/hca/ib/transmit_stage.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "fabric/ib/framing.h"
+#include "models/hca/ib/recovery.h"
+
+namespace hcasim::hca::ib {
+
+Time ready_to_transmit(const Chip& chip, const Turn& turn, const StageTiming& builder,
+                       Time fetched) {
+  const Time built = chip.after(turn.now, builder.latency);
+  const Time whole = std::max(built, fetched);
+  const Time ready = chip.after(whole, chip.config.transmit.latency);
+  chip.trace(turn, sim::Activity::card, turn.now, built);
+  chip.trace(turn, sim::Activity::card, whole, ready);
+  return ready;
+}
+
+TransmitStage::TransmitStage(Core& core, fabric::Port& port) : PipelineStage{core}, port_{port} {
+  pipeline_.requests.set_consumer(*this);
+  pipeline_.replies.set_consumer(*this);
+  pipeline_.loopback.add_producer(*this);
+}
+
+void TransmitStage::tick(Time now) {
+  if (is_busy(now)) return;
+  const bool request_is_due = request_due_at() <= now;
+  const bool reply_is_due = reply_due_at() <= now;
+  if (!request_is_due && !reply_is_due) return;
+
+  const bool takes_reply = reply_is_due && (replies_first_ || !request_is_due);
+  replies_first_ = !takes_reply;
+  if (takes_reply) {
+    send_reply();
+  } else {
+    send_request();
+  }
+  stay_busy(now, chip_.config.transmit);
+}
+
+Time TransmitStage::next_wake() const {
+  return when_free(std::min(request_due_at(), reply_due_at()));
+}
+
+bool TransmitStage::is_loopback(const fabric::Packet& packet) const {
+  return wire::destination_of(packet) == chip_.lid;
+}
+
+Time TransmitStage::can_send_at(const fabric::Packet& packet) const {
+  if (!is_loopback(packet)) return port_.can_send_at(packet);
+  return pipeline_.loopback.full() ? never : Time{0};
+}
+
+Time TransmitStage::request_due_at() const {
+  if (pipeline_.requests.empty()) return never;
+  return std::max(pipeline_.requests.ready_at(), can_send_at(pipeline_.requests.front().packet));
+}
+
+Time TransmitStage::reply_due_at() const {
+  if (pipeline_.replies.empty()) return never;
+  return std::max(pipeline_.replies.ready_at(), can_send_at(pipeline_.replies.front().packet));
+}
+
+void TransmitStage::send_request() {
+  OutgoingRequest& request = pipeline_.requests.front();
+  QueuePair* qp = request.qp.get();
+  if (qp != nullptr && qp->requester.attempt == request.attempt) {
+    send(std::move(request.packet), qp->qpn, request.end_psn <= qp->requester.transmitted);
+    on_request_sent(*qp, request);
+  }
+  pipeline_.requests.pop();
+}
+
+void TransmitStage::send_reply() {
+  OutgoingReply& reply = pipeline_.replies.front();
+  send(std::move(reply.packet), reply.qpn, reply.repeated);
+  pipeline_.replies.pop();
+}
+
+void TransmitStage::send(fabric::Packet packet, Qpn qpn, bool retransmission) {
+  chip_.probes.packet_sent.emit({qpn, retransmission, wire::wire_size(packet)});
+  if (is_loopback(packet)) {
+    pipeline_.loopback.push(std::move(packet), chip_.now());
+  } else {
+    port_.send(std::move(packet));
+  }
+}
+
+void TransmitStage::on_request_sent(QueuePair& qp, const OutgoingRequest& sent) {
+  RequesterState& state = qp.requester;
+  state.transmitted = std::max(state.transmitted, sent.end_psn);
+  if (--qp.send.packets_queued == 0) core_.resume_execution(qp);
+
+  if (sent.wants_answer) {
+    state.awaited = std::max(state.awaited, sent.end_psn);
+    if (qp.deadline == never) restart_ack_timer(core_, qp);
+  } else if (sent.ends_message) {
+    // Nothing will acknowledge an unreliable message.
+    SendRequest* request = qp.send.find(sent.counter);
+    if (request != nullptr) core_.finish(qp, *request, Status::success);
+  }
+}
+
+}  // namespace hcasim::hca::ib

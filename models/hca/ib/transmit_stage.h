@@ -1,0 +1,37 @@
+#pragma once
+
+#include "fabric/port.h"
+#include "models/hca/stages/pipeline_stage.h"
+
+namespace hcasim::hca::ib {
+
+// When a packet that `builder` takes up in this turn, and whose payload is in the card at
+// `fetched`, has come through the transmit stage to the link.
+Time ready_to_transmit(const Chip& chip, const Turn& turn, const StageTiming& builder,
+                       Time fetched);
+
+// Puts requests and replies on the link, taking turns when both wait. Packets for the card's own
+// LID go back to its receive stage.
+class TransmitStage final : public PipelineStage {
+ public:
+  TransmitStage(Core& core, fabric::Port& port);
+
+ private:
+  void tick(Time now) override;
+  Time next_wake() const override;
+
+  bool is_loopback(const fabric::Packet& packet) const;
+  Time can_send_at(const fabric::Packet& packet) const;
+  Time request_due_at() const;
+  Time reply_due_at() const;
+
+  void send_request();
+  void send_reply();
+  void send(fabric::Packet packet, Qpn qpn, bool retransmission);
+  void on_request_sent(QueuePair& qp, const OutgoingRequest& sent);
+
+  fabric::Port& port_;
+  bool replies_first_ = true;
+};
+
+}  // namespace hcasim::hca::ib

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "models/hca/config.h"
+#include "models/hca/contexts.h"
+#include "sim/queue.h"
+
+namespace hcasim::hca {
+
+// A send WQE, from its fetch until it retires.
+struct SendRequest {
+  bool has_packets() const { return end_psn != first_psn; }
+
+  SendWqe wqe;
+  std::uint32_t counter = 0;
+  std::uint32_t length = 0;
+  Status status = Status::success;  // a fault found in decoding is here from the start
+  bool finished = false;
+  std::int64_t first_psn = 0;
+  std::int64_t end_psn = 0;
+};
+
+// The times of a doorbell, for observers.
+struct DoorbellTimes {
+  Time sent{};
+  Time arrived{};
+  Time decoded{};
+};
+
+// What keeps the next request from starting.
+enum class Hold : std::uint8_t { none, key_operation, fence, strong_ordering, read_limit };
+
+// What the card knows of a send queue. Requests stay on chip until they retire, so a retry does
+// not fetch them again.
+struct SendQueue {
+  // Null once it has retired.
+  SendRequest* find(std::uint32_t counter);
+  // Null if none has started and not finished.
+  SendRequest* oldest_unfinished();
+  std::size_t waiting() const { return requests.size() - started; }
+
+  Hold hold_on(const SendWqe& wqe, const QpContext& context, StrongOrdering ordering) const;
+  void start();
+  void finish(SendRequest& request, Status status);
+  void retire();
+
+  sim::Queue<SendRequest> requests;  // oldest first
+  std::size_t started = 0;           // how many of them
+  std::size_t next = 0;              // the one to work on; a retry moves it back
+
+  // Of those that have started.
+  std::uint32_t unfinished = 0;
+  std::uint32_t reads_unfinished = 0;  // and atomics
+  std::uint32_t packets_queued = 0;
+  bool key_operation_unfinished = false;
+  bool failed = false;    // nothing more starts
+  bool flushing = false;  // an error has been reported, so all that follows is flushed
+  std::optional<Time> stalled_since;
+
+  // Fetching.
+  std::uint32_t fetched = 0;
+  bool rung = false;  // there may be WQEs that no fetch has yet asked for
+  bool fetching = false;
+  bool fetch_whole_slot = false;
+  std::uint32_t stale_fetches = 0;
+  DoorbellTimes doorbell;
+};
+
+}  // namespace hcasim::hca

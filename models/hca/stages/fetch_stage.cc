@@ -1,0 +1,121 @@
+#include "models/hca/stages/fetch_stage.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "models/hca/stages/doorbell_stage.h"
+
+namespace hcasim::hca {
+namespace {
+
+// Software writes a WQE's owner bit last, so a second read of a sound WQE is never stale.
+constexpr std::uint32_t max_stale_fetches = 3;
+
+}  // namespace
+
+FetchStage::FetchStage(Core& core)
+    : PipelineStage{core}, fetches_{chip_.config.wqe_fetch.fifo_depth} {
+  pipeline_.to_fetch.set_consumer(*this);
+  fetches_.set_consumer(*this);
+}
+
+void FetchStage::tick(Time now) {
+  if (fetches_.ready_at() <= now) {
+    if (QueuePair* qp = fetches_.front().qp.get()) decode(*qp, fetches_.front(), now);
+    fetches_.pop();
+  }
+  if (is_busy(now) || fetches_.full() || pipeline_.to_fetch.ready_at() > now) return;
+  serve(pipeline_.to_fetch.front(), now);
+}
+
+Time FetchStage::next_wake() const {
+  const Time next_issue = fetches_.full() ? never : when_free(pipeline_.to_fetch.ready_at());
+  return std::min(fetches_.ready_at(), next_issue);
+}
+
+void FetchStage::serve(QueuePair& qp, Time now) {
+  if (qp.send.rung && qp.send.requests.size() < qp.context.send_ring.entries) {
+    Turn turn = core_.turn_for(qp, qp.send.fetched, sim::Leg::send_queue);
+    if (!core_.contexts.load(turn, qp.qpn)) return stall(turn);
+    const SlotRun run = core_.translations.locate(turn, qp.context.send_ring, qp.send.fetched);
+    if (run.progress == Progress::stalled) return stall(turn);
+
+    qp.send.rung = false;
+    if (run.progress == Progress::done) {
+      issue(qp, run, now);
+    } else {
+      core_.fail(qp, EventType::qp_fatal);
+    }
+  }
+  pipeline_.to_fetch.pop();
+  stay_busy(now, chip_.config.wqe_fetch);
+}
+
+void FetchStage::issue(QueuePair& qp, const SlotRun& run, Time now) {
+  const Config& config = chip_.config;
+  const Ring& ring = qp.context.send_ring;
+  SendQueue& send = qp.send;
+  const auto room = ring.entries - static_cast<std::uint32_t>(send.requests.size());
+
+  Fetch fetch{.qp = QpRef{qp},
+              .buffer = chip_.simulation.buffers.take(),
+              .first = send.fetched,
+              .slots = std::min({config.wqe_fetch_slots, config.wqe_prefetch, run.slots, room}),
+              .slot_bytes = std::min(ring.stride, config.wqe_fetch_bytes),
+              .doorbell = send.doorbell,
+              .issued = now};
+  if (send.fetch_whole_slot) {
+    fetch.slots = 1;
+    fetch.slot_bytes = ring.stride;
+  }
+
+  if (fetch.slot_bytes == ring.stride) {
+    fetch.arrival = chip_.pcie.read(run.address, fetch.buffer, 0, fetch.slots * ring.stride);
+  } else {
+    for (std::uint32_t n = 0; n < fetch.slots; ++n) {
+      fetch.arrival = chip_.pcie.read(run.address + std::uint64_t{n} * ring.stride, fetch.buffer,
+                                      n * fetch.slot_bytes, fetch.slot_bytes);
+    }
+  }
+  send.fetching = true;
+  const Time decoded = chip_.after(fetch.arrival, config.wqe_fetch.latency);
+  fetches_.push(std::move(fetch), decoded);
+}
+
+void FetchStage::decode(QueuePair& qp, const Fetch& fetch, Time now) {
+  SendQueue& send = qp.send;
+  // WQEs pushed with their doorbells may have overtaken the fetch.
+  std::uint32_t n = send.fetched - fetch.first;
+  for (; n < fetch.slots; ++n) {
+    const Turn turn = core_.turn_for(qp, send.fetched, sim::Leg::send_queue);
+    const Bytes slot =
+        fetch.buffer->bytes().subspan(std::size_t{n} * fetch.slot_bytes, fetch.slot_bytes);
+    if (!decode_slot(qp, slot)) break;
+    trace_doorbell(chip_, turn, fetch.doorbell);
+    chip_.trace(turn, sim::Activity::pcie, fetch.issued, fetch.arrival);
+    chip_.trace(turn, sim::Activity::card, fetch.arrival, now);
+  }
+  if (n >= fetch.slots) send.rung = true;
+  send.fetching = false;
+  core_.resume_fetching(qp);
+}
+
+bool FetchStage::decode_slot(QueuePair& qp, ConstBytes bytes) {
+  SendQueue& send = qp.send;
+  SendWqe wqe;
+  const SlotState slot =
+      chip_.formats.decode_send(qp.context, send.fetched, bytes, chip_.simulation.buffers, wqe);
+  if (slot == SlotState::empty) return false;
+
+  const bool more_to_read =
+      slot == SlotState::truncated && bytes.size() < qp.context.send_ring.stride;
+  if (more_to_read || (slot == SlotState::stale && ++send.stale_fetches < max_stale_fetches)) {
+    send.fetch_whole_slot = true;
+    send.rung = true;
+    return false;
+  }
+  core_.admit(qp, slot, std::move(wqe));
+  return true;
+}
+
+}  // namespace hcasim::hca

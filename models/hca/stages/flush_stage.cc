@@ -1,0 +1,48 @@
+#include "models/hca/stages/flush_stage.h"
+
+#include <algorithm>
+#include <chrono>
+
+namespace hcasim::hca {
+namespace {
+
+constexpr Time shortest_pause = std::chrono::microseconds{10};
+constexpr Time longest_pause = std::chrono::milliseconds{10};
+
+}  // namespace
+
+FlushStage::FlushStage(Core& core) : PipelineStage{core} {
+  pipeline_.to_flush.set_consumer(*this);
+  pipeline_.receive_completions.add_producer(*this);
+}
+
+void FlushStage::tick(Time now) {
+  if (is_busy(now) || pipeline_.receive_completions.full()) return;
+  if (pipeline_.to_flush.ready_at() > now) return;
+  QueuePair& qp = pipeline_.to_flush.front();
+  if (qp.state != QpState::error) return pipeline_.to_flush.pop();
+
+  Turn turn{now};
+  const ReceiveSearch search = core_.claim_receive(turn, qp, qp.flush_asked_at);
+  if (search == ReceiveSearch::stalled) return stall(turn);
+  pipeline_.to_flush.pop();
+  if (search == ReceiveSearch::found) {
+    core_.complete_receive(qp, {.opcode = Opcode::send, .status = Status::wr_flush_err}, turn, now);
+    qp.flush_pause = Time{0};
+    pipeline_.to_flush.add(qp, now);
+  } else if (search == ReceiveSearch::empty && qp.context.receive_queue.ring.entries != 0) {
+    look_again_later(qp, now);
+  }
+  stay_busy(now, chip_.config.retire);
+}
+
+Time FlushStage::next_wake() const {
+  return pipeline_.receive_completions.full() ? never : when_free(pipeline_.to_flush.ready_at());
+}
+
+void FlushStage::look_again_later(QueuePair& qp, Time now) {
+  qp.flush_pause = std::clamp(2 * qp.flush_pause, shortest_pause, longest_pause);
+  pipeline_.deadlines.set(qp, now + qp.flush_pause);
+}
+
+}  // namespace hcasim::hca

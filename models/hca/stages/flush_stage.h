@@ -1,0 +1,20 @@
+#pragma once
+
+#include "models/hca/stages/pipeline_stage.h"
+
+namespace hcasim::hca {
+
+// Flushes the receives of QPs in the error state. Receives have no doorbell, so a queue that is
+// found empty is looked at again on a timer, for those that software posts later.
+class FlushStage final : public PipelineStage {
+ public:
+  explicit FlushStage(Core& core);
+
+ private:
+  void tick(Time now) override;
+  Time next_wake() const override;
+
+  void look_again_later(QueuePair& qp, Time now);
+};
+
+}  // namespace hcasim::hca

@@ -1,0 +1,58 @@
+#include "models/hca/stages/retire_stage.h"
+
+#include "models/hca/qp_rules.h"
+
+namespace hcasim::hca {
+
+RetireStage::RetireStage(Core& core) : PipelineStage{core} {
+  pipeline_.to_retire.set_consumer(*this);
+  pipeline_.send_completions.add_producer(*this);
+}
+
+void RetireStage::tick(Time now) {
+  if (is_busy(now) || pipeline_.send_completions.full()) return;
+  if (pipeline_.to_retire.ready_at() > now) return;
+  QueuePair& qp = pipeline_.to_retire.front();
+  pipeline_.to_retire.pop();
+  if (!qp.send.requests.empty()) retire(qp, now);
+  stay_busy(now, chip_.config.retire);
+}
+
+Time RetireStage::next_wake() const {
+  return pipeline_.send_completions.full() ? never : when_free(pipeline_.to_retire.ready_at());
+}
+
+void RetireStage::retire(QueuePair& qp, Time now) {
+  SendQueue& send = qp.send;
+  const SendRequest& request = send.requests.front();
+  if (!request.finished && !flushes_sends_in(qp.state)) return;
+
+  const Status status = request.finished && !send.flushing ? request.status : Status::wr_flush_err;
+  if (request.wqe.signaled || status != Status::success) report(qp, request, status, now);
+  send.retire();
+
+  if (status != Status::success) {
+    send.flushing = true;
+    // An unreliable QP can still receive.
+    const bool all_of_it = qp.context.service == Service::rc || qp.state == QpState::error;
+    core_.set_state(qp, all_of_it ? QpState::error : QpState::sq_error);
+  }
+  core_.resume_retirement(qp);
+  core_.resume_fetching(qp);
+}
+
+void RetireStage::report(QueuePair& qp, const SendRequest& request, Status status, Time now) {
+  const Turn turn = core_.turn_for(qp, request.counter, sim::Leg::send_completion);
+  const Time retired = chip_.after(now, chip_.config.retire.latency);
+  const Time built = chip_.after(retired, chip_.config.completion.latency);
+  chip_.trace(turn, sim::Activity::card, now, built);
+  const Completion completion{.qpn = qp.qpn,
+                              .is_send = true,
+                              .opcode = request.wqe.opcode,
+                              .status = status,
+                              .wqe_index = request.counter,
+                              .byte_count = request.length};
+  pipeline_.send_completions.push({QpRef{qp}, completion, turn.work}, built);
+}
+
+}  // namespace hcasim::hca

@@ -1,0 +1,24 @@
+#include "models/hca/stages/timer_stage.h"
+
+#include "models/hca/ib/recovery.h"
+
+namespace hcasim::hca {
+
+TimerStage::TimerStage(Core& core) : PipelineStage{core, Role::timer} {
+  pipeline_.deadlines.set_consumer(*this);
+}
+
+void TimerStage::tick(Time now) {
+  while (QueuePair* qp = pipeline_.deadlines.take_expired(now)) {
+    if (qp->state == QpState::error) {
+      qp->flush_asked_at = now;
+      pipeline_.to_flush.add(*qp, now);
+    } else {
+      ib::on_timer(core_, *qp);
+    }
+  }
+}
+
+Time TimerStage::next_wake() const { return pipeline_.deadlines.first(); }
+
+}  // namespace hcasim::hca

@@ -1,0 +1,81 @@
+#include "models/hca/translation_table.h"
+
+#include <algorithm>
+
+#include "models/hca/key_rules.h"
+
+namespace hcasim::hca {
+
+TranslationTable::TranslationTable(Chip& chip)
+    : chip_{chip}, cache_{chip, CacheKind::mtt, chip.config.mtt_cache_entries / line_entries} {}
+
+Translation TranslationTable::translate(Turn& turn, const PageList& pages, std::uint64_t offset) {
+  if (!has_usable_page_size(pages)) return {Progress::refused};
+  const std::uint64_t from_first_page = pages.first_byte_offset + offset;
+  const std::uint64_t index = pages.first_translation + (from_first_page >> pages.page_shift);
+
+  const Line* line = load(turn, index / line_entries);
+  if (line == nullptr) return {Progress::stalled};
+  const std::optional<host::BusAddress> page = (*line)[index % line_entries];
+  if (!page) return {Progress::refused};
+
+  const std::uint32_t page_size = 1U << pages.page_shift;
+  const auto within = static_cast<std::uint32_t>(from_first_page & (page_size - 1));
+  return {Progress::done, *page + within, page_size - within};
+}
+
+SlotRun TranslationTable::locate(Turn& turn, const Ring& ring, std::uint32_t counter) {
+  const Translation found = translate(turn, ring.pages, ring.offset_of(counter));
+  if (found.progress != Progress::done) return {found.progress};
+  if (found.contiguous < ring.stride) return {Progress::refused};
+  return {Progress::done, found.address,
+          std::min(found.contiguous / ring.stride, ring.entries - ring.slot_of(counter))};
+}
+
+void TranslationTable::store(std::uint64_t first, const sim::BufferRef& entries,
+                             std::uint32_t count) {
+  constexpr std::uint32_t entry_bytes = Formats::translation_bytes;
+  drop_entries(first, count);
+  for (std::uint32_t done = 0; done < count;) {
+    const std::uint64_t index = first + done;
+    const std::uint32_t left_in_line =
+        line_entries - static_cast<std::uint32_t>(index % line_entries);
+    const std::uint32_t burst = std::min(count - done, left_in_line);
+    if (const auto home = chip_.formats.locate_translation(index)) {
+      chip_.pcie.write(*home, entries, done * entry_bytes, burst * entry_bytes);
+    }
+    done += burst;
+  }
+}
+
+void TranslationTable::drop(const PageList& pages, std::uint64_t length) {
+  drop_entries(pages.first_translation, pages_spanned(pages, length));
+}
+
+void TranslationTable::drop(const Ring& ring) {
+  drop(ring.pages, ring.offset + std::uint64_t{ring.entries} * ring.stride);
+}
+
+void TranslationTable::drop_entries(std::uint64_t first, std::uint64_t count) {
+  if (count == 0) return;
+  cache_.drop(first / line_entries, divide_up(first % line_entries + count, line_entries));
+}
+
+const TranslationTable::Line* TranslationTable::load(Turn& turn, std::uint64_t line) {
+  const auto locate = [&]() -> std::optional<Extent> {
+    const auto home = chip_.formats.locate_translation(line * line_entries);
+    if (!home) return std::nullopt;
+    return Extent{*home, line_entries * Formats::translation_bytes};
+  };
+  const auto decode = [&](ConstBytes bytes) {
+    Line entries;
+    for (auto& entry : entries) {
+      entry = chip_.formats.decode_translation(bytes.first(Formats::translation_bytes));
+      bytes = bytes.subspan(Formats::translation_bytes);
+    }
+    return entries;
+  };
+  return cache_.load(turn, line, locate, decode);
+}
+
+}  // namespace hcasim::hca

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "models/hca/queue_pair.h"
+
+// For explaining a run that has stalled. See Engine::has_prospects().
+namespace hcasim::hca {
+
+bool has_prospects(const QueuePair& qp, Time since);
+// Nothing for a QP that is idle and well.
+std::optional<std::string> describe_wait(const QueuePair& qp);
+
+}  // namespace hcasim::hca
