@@ -52,6 +52,9 @@ class Pcie final : private sim::Stage {
   // MSI-X: a posted write. Returns when it reaches the host.
   Time interrupt(std::uint32_t vector);
 
+  // One way, between the card and the memory controller.
+  Time latency() const { return config_.latency; }
+
   // Back-pressure. Either may be in the past, and only a new burst moves it later.
   Time read_slot_at() const { return link_.tag_free_at(); }
   Time write_room_at(std::uint32_t length) const;

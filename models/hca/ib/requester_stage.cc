@@ -38,7 +38,7 @@ RequesterStage::RequesterStage(Core& core) : PipelineStage{core} {
 void RequesterStage::tick(Time now) {
   if (is_busy(now) || !has_room() || pipeline_.to_execute.ready_at() > now) return;
   QueuePair& qp = pipeline_.to_execute.front();
-  const Step step = serve(qp, now);
+  const Step step = serve(qp);
   if (step == Step::stalled) return;
   pipeline_.to_execute.pop();
   if (step == Step::blocked) return;  // whatever ends the wait gives it another turn
@@ -54,7 +54,7 @@ bool RequesterStage::has_room() const {
   return !pipeline_.requests.full() && !pipeline_.key_jobs.full();
 }
 
-RequesterStage::Step RequesterStage::serve(QueuePair& qp, Time now) {
+RequesterStage::Step RequesterStage::serve(QueuePair& qp) {
   if (!transmits_in(qp.state) || qp.requester.waits_for_receiver) return Step::blocked;
   SendRequest* request = next_request(qp.send);
   if (request == nullptr) return Step::blocked;

@@ -17,7 +17,7 @@ class RequesterStage final : public PipelineStage {
   Time next_wake() const override;
   bool has_room() const;
 
-  Step serve(QueuePair& qp, Time now);
+  Step serve(QueuePair& qp);
   bool may_start(QueuePair& qp, const SendRequest& request, const Turn& turn);
   void start(QueuePair& qp, SendRequest& request, const Turn& turn);
   Step build_packet(Turn& turn, QueuePair& qp, SendRequest& request);
