@@ -1,6 +1,7 @@
-hcasim_layer(driver_shim)
+hcasim_layer(driver_shim open_device.cc)
 target_link_libraries(hcasim_driver_shim PUBLIC hcasim::models)
 
 add_subdirectory(verbs)
+add_subdirectory(mlx4)
 add_subdirectory(cm)
 add_subdirectory(checker)

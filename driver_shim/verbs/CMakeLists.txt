@@ -1,5 +1,9 @@
 target_sources(hcasim_driver_shim PRIVATE
+  allocators.cc
+  context.cc
   cq.cc
+  dma_watcher.cc
+  page_layout.cc
   qp.cc
   qp_attributes.cc
   result.cc

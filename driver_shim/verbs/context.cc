@@ -1,16 +1,16 @@
 #include "driver_shim/verbs/context.h"
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
+#include "driver_shim/verbs/page_layout.h"
 #include "models/host/pages.h"
 
 namespace hcasim::verbs {
 namespace {
 
-constexpr auto log_page_size = static_cast<std::uint8_t>(std::countr_zero(host::page_size));
 constexpr std::uint32_t page_list_entry_bytes = 8;
+constexpr std::uint32_t page_list_alignment = 64;
 
 }  // namespace
 
@@ -39,7 +39,7 @@ Region Context::register_physical_region(host::VirtualAddress address, std::uint
   constexpr std::string_view action = "register a physical region";
   const auto pages = memory().pin(address, length);
   if (!pages) throw Error{Errno::efault, action};
-  const PhysicalRegionSpec spec{pd.value_or(pd_), *pages,       log_page_size,
+  const PhysicalRegionSpec spec{pd.value_or(pd_), *pages,       log_host_page_size,
                                 length,           raw(address), access};
   return {require(driver_.register_physical_region(spec), action), spec.pd, address, length};
 }
@@ -59,18 +59,18 @@ PageList Context::alloc_page_list(std::uint32_t capacity) {
   if (capacity > host::page_size / page_list_entry_bytes) {
     throw Error{Errno::einval, "allocate a page list that is longer than a page"};
   }
-  const std::uint32_t bytes = round_up(std::max(capacity, 1U) * page_list_entry_bytes, 64);
-  const host::VirtualAddress address = allocate_within_page(bytes);
+  const std::uint32_t bytes = std::max(capacity, 1U) * page_list_entry_bytes;
+  const host::VirtualAddress address = allocate_within_page(bytes, page_list_alignment);
   return {address, host::SimulatedAddressSpace::translate(address), capacity};
 }
 
-host::VirtualAddress Context::allocate_within_page(std::uint32_t bytes) {
+host::VirtualAddress Context::allocate_within_page(std::uint32_t bytes, std::uint32_t alignment) {
   if (bytes > spare_bytes_) {
-    spare_ = memory().allocate(host::page_size);
+    shared_page_ = memory().allocate(host::page_size);
     spare_bytes_ = host::page_size;
   }
-  spare_bytes_ -= bytes;
-  return std::exchange(spare_, spare_ + bytes);
+  spare_bytes_ = (spare_bytes_ - bytes) / alignment * alignment;
+  return shared_page_ + spare_bytes_;
 }
 
 Result<FastRegistration> Context::map_pages(const PageList& list, host::VirtualAddress address,
@@ -86,7 +86,7 @@ Result<FastRegistration> Context::map_pages(const PageList& list, host::VirtualA
   }
   write_page_list(list, page_scratch_);
   sim::sleep_for(cpu().map_page * static_cast<std::int64_t>(page_scratch_.size()));
-  return FastRegistration{key, access, list.bus_address, raw(address), length, log_page_size};
+  return FastRegistration{key, access, list.bus_address, raw(address), length, log_host_page_size};
 }
 
 Cq& Context::create_cq(std::uint32_t capacity) {
@@ -192,15 +192,15 @@ std::optional<AsyncEvent> Context::wait_for_async_event(Time deadline) {
   return take_async_event();
 }
 
-void Context::on_completion_event(Cqn cqn, Time raised_at) {
+void Context::on_completion_event(Cqn cqn) {
   const auto found = cqs_.find(cqn);
   if (found == cqs_.end()) return;
-  found->second->on_event(raised_at + cpu().interrupt);
+  found->second->on_event(host_.now() + cpu().interrupt);
   activity_.notify();
 }
 
-void Context::on_async_event(const AsyncEvent& event, Time raised_at) {
-  async_events_.push({event, raised_at + cpu().interrupt});
+void Context::on_async_event(const AsyncEvent& event) {
+  async_events_.push({event, host_.now() + cpu().interrupt});
   activity_.notify();
 }
 

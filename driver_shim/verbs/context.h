@@ -94,9 +94,10 @@ class Context : private EventSink {
  protected:
   Context(Driver& driver, host::Host& host);
 
+  Cq& cq_numbered(Cqn cqn) const { return *cqs_.at(cqn); }
   Qp* find_qp(Qpn qpn) const;
   // For small things that share a page. They are never freed.
-  host::VirtualAddress allocate_within_page(std::uint32_t bytes);
+  host::VirtualAddress allocate_within_page(std::uint32_t bytes, std::uint32_t alignment);
 
  private:
   struct PendingEvent {
@@ -109,8 +110,8 @@ class Context : private EventSink {
   virtual Result<std::unique_ptr<Qp>> make_qp(const QpConfig& config) = 0;
   virtual void write_page_list(const PageList& list, std::span<const host::BusAddress> pages) = 0;
 
-  void on_completion_event(Cqn cqn, Time raised_at) override;
-  void on_async_event(const AsyncEvent& event, Time raised_at) override;
+  void on_completion_event(Cqn cqn) override;
+  void on_async_event(const AsyncEvent& event) override;
   Time next_arrival(const WaitSet& set) const;
   bool take_events(const WaitSet& set);
 
@@ -122,7 +123,7 @@ class Context : private EventSink {
   std::map<Qpn, std::unique_ptr<Qp>> qps_;
   sim::Queue<PendingEvent> async_events_;
   sim::Signal activity_;
-  host::VirtualAddress spare_{};
+  host::VirtualAddress shared_page_{};
   std::uint32_t spare_bytes_ = 0;
   std::vector<host::BusAddress> page_scratch_;
 };

@@ -39,8 +39,8 @@ struct DeviceAttributes {
 class EventSink {
  public:
   virtual ~EventSink() = default;
-  virtual void on_completion_event(Cqn cqn, Time raised_at) = 0;
-  virtual void on_async_event(const AsyncEvent& event, Time raised_at) = 0;
+  virtual void on_completion_event(Cqn cqn) = 0;
+  virtual void on_async_event(const AsyncEvent& event) = 0;
 };
 
 // What a provider needs to know of its context. The pages are offsets in the card's doorbell BAR.

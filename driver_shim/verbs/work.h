@@ -39,6 +39,16 @@ struct Sge {
 // Allocates only past two entries.
 using SgeList = boost::container::small_vector<Sge, 2>;
 
+inline std::uint64_t total_length(const SgeList& sges) {
+  std::uint64_t length = 0;
+  for (const Sge& sge : sges) length += sge.length;
+  return length;
+}
+
+constexpr bool has_data(Opcode opcode) {
+  return opcode != Opcode::nop && !hca::is_key_operation(opcode);
+}
+
 struct RemoteAddress {
   std::uint64_t address = 0;
   Key rkey{};

@@ -12,7 +12,10 @@ namespace hcasim::host {
 class Host {
  public:
   Host(sim::Simulation& simulation, const PcieConfig& pcie, const CpuCosts& cpu)
-      : pcie_{simulation, pcie, memory_}, cpu_{cpu} {}
+      : simulation_{simulation}, pcie_{simulation, pcie, memory_}, cpu_{cpu} {}
+
+  // For interrupt handlers, which have no thread to ask.
+  Time now() const { return simulation_.now(); }
 
   SparseMemory& memory() { return memory_; }
   SimulatedAddressSpace& address_space() { return address_space_; }
@@ -20,6 +23,7 @@ class Host {
   const CpuCosts& cpu() const { return cpu_; }
 
  private:
+  const sim::Simulation& simulation_;
   SparseMemory memory_;
   SimulatedAddressSpace address_space_{memory_};
   Pcie pcie_;

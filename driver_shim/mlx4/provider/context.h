@@ -1,0 +1,34 @@
+#pragma once
+
+#include "driver_shim/mlx4/provider/doorbells.h"
+#include "driver_shim/verbs/context.h"
+#include "driver_shim/verbs/dma_watcher.h"
+
+namespace hcasim::mlx4::provider {
+
+class Cq;
+class Qp;
+
+// The provider for ConnectX-3. It writes what libmlx4 writes, and for fast registration and QP1,
+// what Linux does.
+class Context final : public verbs::Context {
+ public:
+  Context(verbs::Driver& driver, host::Host& host, verbs::DmaWatcher& watcher)
+      : verbs::Context{driver, host}, watcher_{watcher}, doorbells_{host, info()} {}
+
+  verbs::DmaWatcher& watcher() const { return watcher_; }
+  Doorbells& doorbells() { return doorbells_; }
+  Cq& cq(hca::Cqn cqn) const;
+  Qp* qp(hca::Qpn qpn) const;
+
+ private:
+  verbs::Result<std::unique_ptr<verbs::Cq>> make_cq(std::uint32_t capacity) override;
+  verbs::Result<std::unique_ptr<verbs::Qp>> make_qp(const verbs::QpConfig& config) override;
+  void write_page_list(const verbs::PageList& list,
+                       std::span<const host::BusAddress> pages) override;
+
+  verbs::DmaWatcher& watcher_;
+  Doorbells doorbells_;
+};
+
+}  // namespace hcasim::mlx4::provider

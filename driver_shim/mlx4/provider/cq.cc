@@ -1,0 +1,159 @@
+#include "driver_shim/mlx4/provider/cq.h"
+
+#include "driver_shim/mlx4/provider/context.h"
+#include "driver_shim/mlx4/provider/qp.h"
+#include "models/mlx4/layouts/codes.h"
+
+namespace hcasim::mlx4::provider {
+namespace {
+
+using hca::CompletionOpcode;
+using verbs::Completion;
+
+constexpr std::uint32_t atomic_bytes = 8;
+constexpr std::uint32_t index_mask = CqDoorbell::consumer_index::max;
+
+CompletionOpcode completed_as(WqeOpcode opcode) {
+  switch (opcode) {
+    case WqeOpcode::rdma_write:
+    case WqeOpcode::rdma_write_with_imm: return CompletionOpcode::rdma_write;
+    case WqeOpcode::rdma_read: return CompletionOpcode::rdma_read;
+    case WqeOpcode::compare_swap: return CompletionOpcode::compare_swap;
+    case WqeOpcode::fetch_add: return CompletionOpcode::fetch_add;
+    case WqeOpcode::bind_mw: return CompletionOpcode::bind_mw;
+    case WqeOpcode::fast_reg: return CompletionOpcode::fast_reg;
+    case WqeOpcode::local_inv: return CompletionOpcode::local_inv;
+    default: return CompletionOpcode::send;
+  }
+}
+
+void parse_send(const Cqe& cqe, Completion& completion) {
+  const WqeOpcode opcode = cqe.get<Cqe::send_opcode>();
+  completion.opcode = completed_as(opcode);
+  if (opcode == WqeOpcode::rdma_read) completion.length = cqe.get<Cqe::byte_count>();
+  if (opcode == WqeOpcode::compare_swap || opcode == WqeOpcode::fetch_add) {
+    completion.length = atomic_bytes;
+  }
+}
+
+void parse_receive(const Cqe& cqe, Completion& completion) {
+  const ReceiveOpcode opcode = cqe.get<Cqe::receive_opcode>();
+  const bool is_write = opcode == ReceiveOpcode::rdma_write_with_imm;
+  completion.opcode = is_write ? CompletionOpcode::recv_rdma_with_imm : CompletionOpcode::recv;
+  completion.length = cqe.get<Cqe::byte_count>();
+  completion.source_lid = cqe.get<Cqe::source_lid>();
+  completion.source_qpn = cqe.get<Cqe::source_qpn>();
+  if (is_write || opcode == ReceiveOpcode::send_with_imm) {
+    completion.immediate = cqe.get<Cqe::immediate>();
+  }
+  if (opcode == ReceiveOpcode::send_with_inv) {
+    completion.invalidated = cqe.get<Cqe::invalidated_key>();
+  }
+}
+
+Completion parse(const Cqe& cqe) {
+  Completion completion{.qpn = cqe.get<Cqe::qpn>(), .is_send = cqe.get<Cqe::is_send>()};
+  if (cqe.get<Cqe::opcode>() == Cqe::error_opcode) {
+    const auto error = ErrorCqe::from(cqe.bytes);
+    completion.status = status_of(error.get<ErrorCqe::syndrome>());
+    completion.vendor_error = error.get<ErrorCqe::vendor_syndrome>();
+  } else if (completion.is_send) {
+    parse_send(cqe, completion);
+  } else {
+    parse_receive(cqe, completion);
+  }
+  return completion;
+}
+
+}  // namespace
+
+Cq::Cq(Context& context, hca::Cqn cqn, const verbs::CqSpec& spec)
+    : verbs::Cq{context, cqn},
+      context_{context},
+      buffer_{spec.buffer},
+      record_address_{spec.doorbell_record},
+      entries_{spec.entries},
+      entry_bytes_{context.info().cqe_bytes} {
+  context.watcher().watch(buffer_, buffer_bytes(), [this](Time now) { on_written(now); });
+}
+
+void Cq::release_memory() {
+  context_.watcher().unwatch(buffer_, buffer_bytes());
+  context_.memory().release(buffer_, buffer_bytes());
+}
+
+// This stands for a CPU that spins on the next entry's owner bit.
+void Cq::on_written(Time now) {
+  const std::size_t before = landed_at_.size();
+  while (landed_at_.size() < entries_) {
+    const auto counter = static_cast<std::uint32_t>(consumed_ + landed_at_.size());
+    if (read(counter).get<Cqe::owner>() != owner_bit(counter, entries_)) break;
+    landed_at_.push(now);
+  }
+  if (landed_at_.size() != before) context_.activity().notify();
+}
+
+std::optional<Completion> Cq::take_completion() {
+  if (landed_at_.empty()) return std::nullopt;
+  const Cqe cqe = read(consumed_);
+  Completion completion = parse(cqe);
+  completion.visible_at = landed_at_.front();
+  consume();
+  Qp* const qp = context_.qp(completion.qpn);
+  if (qp == nullptr || !qp->retire(cqe.get<Cqe::wqe_counter>(), completion)) {
+    throw verbs::Error{Errno::eio, "match a CQE with a posted work request"};
+  }
+  return completion;
+}
+
+void Cq::purge(hca::Qpn qpn) {
+  std::uint32_t dropped = 0;
+  for (auto place = static_cast<std::uint32_t>(landed_at_.size()); place-- > 0;) {
+    Cqe cqe = read(consumed_ + place);
+    if (cqe.get<Cqe::qpn>() == qpn) {
+      ++dropped;
+    } else if (dropped != 0) {
+      const std::uint32_t target = consumed_ + place + dropped;
+      cqe.set<Cqe::owner>(owner_bit(target, entries_));
+      context_.memory().write(address_of(target), cqe.bytes);
+      landed_at_[place + dropped] = landed_at_[place];
+    }
+  }
+  for (; dropped != 0; --dropped) consume();
+}
+
+void Cq::request_event(bool solicited_only, std::uint32_t events) {
+  const auto sequence = static_cast<std::uint8_t>((events + 1) & CqDoorbell::sequence::max);
+  const ArmCommand command = solicited_only ? ArmCommand::solicited : ArmCommand::any;
+  record_.set<CqDoorbellRecord::arm_sequence>(sequence);
+  record_.set<CqDoorbellRecord::arm_command>(command);
+  record_.set<CqDoorbellRecord::arm_index>(consumed_ & index_mask);
+  context_.memory().write(record_address_, record_.bytes);
+
+  CqDoorbell doorbell;
+  doorbell.set<CqDoorbell::sequence>(sequence);
+  doorbell.set<CqDoorbell::command>(command);
+  doorbell.set<CqDoorbell::cqn>(number());
+  doorbell.set<CqDoorbell::consumer_index>(consumed_ & index_mask);
+  context_.doorbells().arm(doorbell);
+}
+
+// A CQE ends its slot.
+host::VirtualAddress Cq::address_of(std::uint32_t counter) const {
+  return buffer_ + (std::uint64_t{counter % entries_ + 1} * entry_bytes_ - Cqe::size);
+}
+
+Cqe Cq::read(std::uint32_t counter) const {
+  Cqe cqe;
+  context_.memory().read(address_of(counter), cqe.bytes);
+  return cqe;
+}
+
+void Cq::consume() {
+  landed_at_.pop();
+  ++consumed_;
+  record_.set<CqDoorbellRecord::consumer_index>(consumed_ & index_mask);
+  context_.memory().write(record_address_, record_.bytes);
+}
+
+}  // namespace hcasim::mlx4::provider

@@ -1,0 +1,169 @@
+#include "driver_shim/mlx4/provider/qp.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "driver_shim/mlx4/provider/context.h"
+#include "driver_shim/mlx4/provider/cq.h"
+
+namespace hcasim::mlx4::provider {
+namespace {
+
+using verbs::SendRequest;
+
+constexpr std::uint8_t log_min_send_stride = 6;
+constexpr std::uint8_t log_max_send_stride = 10;
+constexpr std::uint32_t atomic_header_bytes =
+    ControlSegment::size + RemoteAddressSegment::size + AtomicSegment::size;
+
+std::uint8_t log2_up(std::uint32_t value) {
+  return static_cast<std::uint8_t>(std::bit_width(std::max(value, 1U) - 1));
+}
+
+std::optional<std::uint8_t> log_send_stride(const verbs::QpCapacity& wanted,
+                                            const WqeFormat& format) {
+  for (std::uint8_t log = log_min_send_stride; log <= log_max_send_stride; ++log) {
+    if (format.max_sges(1U << log) >= std::max(wanted.send_sges, 1U) &&
+        format.max_inline_bytes(1U << log) >= wanted.inline_bytes) {
+      return log;
+    }
+  }
+  return std::nullopt;
+}
+
+bool lengths_fit(const verbs::SgeList& sges) {
+  return std::ranges::all_of(
+      sges, [](const verbs::Sge& sge) { return sge.length <= DataSegment::byte_count::max; });
+}
+
+}  // namespace
+
+verbs::Result<QpGeometry> QpGeometry::of(const verbs::QpCapacity& wanted, const WqeFormat& format,
+                                         const verbs::DeviceAttributes& card) {
+  const std::optional<std::uint8_t> log_stride = log_send_stride(wanted, format);
+  if (!log_stride || std::max(wanted.send_requests, wanted.receive_requests) > card.max_qp_wr ||
+      std::max(wanted.send_sges, wanted.receive_sges) > card.max_sge) {
+    return Errno::einval;
+  }
+  const std::uint32_t spare = SendRing::spare_slots(*log_stride);
+  const verbs::RingShape send{log2_up(std::max(wanted.send_requests, 1U) + spare), *log_stride};
+  const verbs::RingShape receive{log2_up(wanted.receive_requests),
+                                 log2_up(std::max(wanted.receive_sges, 1U) * DataSegment::size)};
+  return QpGeometry{send,
+                    receive,
+                    {.send_requests = send.entries() - spare,
+                     .receive_requests = receive.entries(),
+                     .send_sges = std::min(format.max_sges(send.stride()), card.max_sge),
+                     .receive_sges = receive.stride() / DataSegment::size,
+                     .inline_bytes = format.max_inline_bytes(send.stride())}};
+}
+
+Qp::Qp(Context& context, hca::Qpn qpn, const verbs::QpSpec& spec, const QpGeometry& geometry,
+       const WqeFormat& format, bool blueflame)
+    : verbs::Qp{context.driver(), qpn, spec.service, geometry.capacity},
+      context_{context},
+      format_{format},
+      blueflame_{blueflame},
+      send_cq_{spec.send_cq},
+      receive_cq_{spec.receive_cq},
+      buffer_{spec.buffer},
+      buffer_bytes_{geometry.bytes()},
+      sends_{context.memory(), spec.buffer + geometry.send_offset(), spec.send},
+      receives_{context.memory(), spec.buffer + geometry.receive_offset(), spec.receive,
+                spec.doorbell_record} {}
+
+Errno Qp::post_sends(std::span<const SendRequest> list) {
+  if (list.size() > sends_.room()) return Errno::enomem;
+  for (const SendRequest& request : list) {
+    if (const Errno fault = check(request); fault != Errno::ok) return fault;
+  }
+  Doorbells& doorbells = context_.doorbells();
+  for (const SendRequest& request : list) {
+    const bool is_first = &request == &list.front();
+    const bool is_last = &request == &list.back();
+    sim::sleep_for(context_.cpu().post_request + (is_first ? context_.cpu().post_call : Time{0}));
+
+    WqeBuilder wqe{format_, request, sends_.head(), context_.memory()};
+    const bool pushed = blueflame_ && list.size() == 1 && wqe.suits_blueflame() &&
+                        wqe.size() <= doorbells.blueflame_bytes();
+    if (pushed) wqe.mark_for_blueflame(number(), sends_.head());
+    const ConstBytes chunks = wqe.finish(sends_.next_owner());
+    sends_.push(request.id, chunks.first(wqe.size()));
+
+    // The last stamps wait until the card has been told.
+    if (pushed) {
+      doorbells.push(chunks);
+    } else if (is_last) {
+      doorbells.ring(number());
+    }
+    sends_.stamp_ahead();
+  }
+  return Errno::ok;
+}
+
+Errno Qp::check(const SendRequest& request) const {
+  if (!format_.supports(request.opcode)) return Errno::einval;
+  if (!verbs::has_data(request.opcode)) return Errno::ok;
+  const verbs::Destination& to = request.destination;
+  if (to.path.service_level > DatagramSegment::service_level::max ||
+      raw(to.qpn) > DatagramSegment::remote_qpn::max || !lengths_fit(request.local)) {
+    return Errno::einval;
+  }
+  const std::size_t sges = request.local.size();
+  if (sges > capacity().send_sges) return Errno::enomem;
+  if (hca::is_atomic(request.opcode) &&
+      atomic_header_bytes + sges * DataSegment::size > sends_.stride()) {
+    return Errno::enomem;
+  }
+  return request.inline_data ? check_inline(request) : Errno::ok;
+}
+
+Errno Qp::check_inline(const SendRequest& request) const {
+  if (hca::is_read_or_atomic(request.opcode)) return Errno::einval;
+  if (verbs::total_length(request.local) > capacity().inline_bytes) return Errno::enomem;
+  const auto is_mapped = [this](std::uint64_t address) {
+    return context_.host().memory().is_mapped(
+        host::SimulatedAddressSpace::translate(host::VirtualAddress{address}));
+  };
+  // Inline data is shorter than a page, so its two ends tell.
+  const auto is_readable = [&](const verbs::Sge& sge) {
+    return sge.length == 0 || (is_mapped(sge.address) && is_mapped(sge.address + sge.length - 1));
+  };
+  return std::ranges::all_of(request.local, is_readable) ? Errno::ok : Errno::efault;
+}
+
+Errno Qp::post_receive(const verbs::ReceiveRequest& request) {
+  if (receives_.room() == 0 || request.local.size() > capacity().receive_sges) return Errno::enomem;
+  if (!lengths_fit(request.local)) return Errno::einval;
+  sim::sleep_for(context_.cpu().post_receive);
+  receives_.push(request);
+  return Errno::ok;
+}
+
+sim::WorkId Qp::next_work(std::uint32_t later) const {
+  return hca::work_id(format_.lid, number(), sends_.head() + later);
+}
+
+bool Qp::retire(std::uint16_t wqe_counter, verbs::Completion& completion) {
+  if (!completion.is_send) {
+    const std::optional<std::uint64_t> id = receives_.retire();
+    completion.id = id.value_or(0);
+    return id.has_value();
+  }
+  const std::optional<SendRing::Retired> retired = sends_.retire(wqe_counter);
+  if (!retired) return false;
+  completion.id = retired->id;
+  completion.work = hca::work_id(format_.lid, number(), retired->counter);
+  return true;
+}
+
+void Qp::reset_queues() {
+  context_.cq(send_cq_).purge(number());
+  context_.cq(receive_cq_).purge(number());
+  sends_.reset();
+  receives_.reset();
+}
+
+void Qp::release_memory() { context_.memory().release(buffer_, buffer_bytes_); }
+
+}  // namespace hcasim::mlx4::provider
