@@ -6,6 +6,10 @@ include(Catch)
 add_library(test_runner OBJECT support/runner.cc)
 target_link_libraries(test_runner PUBLIC Catch2::Catch2 SystemC::systemc)
 
+# Two booted nodes, for tests of the whole stack.
+add_library(test_bench STATIC support/bench.cc)
+target_link_libraries(test_bench PUBLIC hcasim::driver_shim)
+
 # hcasim_tests(NAME LAYER SOURCES...) makes the program NAME_tests, whose cases have the label NAME
 # and run at the top of the source tree.
 function(hcasim_tests name layer)
@@ -19,3 +23,4 @@ add_subdirectory(sim)
 add_subdirectory(fabric)
 add_subdirectory(models/host)
 add_subdirectory(models/mlx4)
+add_subdirectory(driver_shim)

@@ -2,8 +2,8 @@
 
 #include <bit>
 
+#include "driver_shim/verbs/page_layout.h"
 #include "models/mlx4/layouts/codes.h"
-#include "models/mlx4/layouts/mailboxes.h"
 
 namespace hcasim::mlx4::driver {
 namespace {
@@ -58,7 +58,7 @@ void put_identity(QpContext& context, const QpFacts& qp, QpState to) {
 void put_buffers(Draft& draft, const QpFacts& qp) {
   draft.context.set<C::reserved_lkey_enabled>(qp.spec.role != QpRole::user);
   draft.context.set<C::doorbell_record>(raw(qp.doorbell_record));
-  draft.context.set<C::log_page_size>(qp.log_page_size - log_icm_page_bytes);
+  draft.context.set<C::log_page_size>(qp.log_page_size - verbs::log_host_page_size);
   draft.context.set<C::mtt_offset>(qp.mtt_offset);
   draft.mailbox.set<Optional::pkey_index>(true);
 }

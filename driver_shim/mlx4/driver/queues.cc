@@ -2,6 +2,7 @@
 #include <mutex>
 
 #include "driver_shim/mlx4/driver/driver.h"
+#include "driver_shim/verbs/page_layout.h"
 #include "models/host/pages.h"
 #include "models/mlx4/layouts/codes.h"
 #include "models/mlx4/layouts/registers.h"
@@ -68,7 +69,7 @@ Errno Driver::start_cq(Cqn cqn, const verbs::CqSpec& spec, const QueueMemory& me
   context.set<CqContext::log_entries>(static_cast<std::uint8_t>(std::countr_zero(spec.entries)));
   context.set<CqContext::uar>(contexts_.at(spec.context).uar);
   context.set<CqContext::eqn>(core_.eqn());
-  context.set<CqContext::log_page_size>(memory.buffer.log_page_size - log_icm_page_bytes);
+  context.set<CqContext::log_page_size>(memory.buffer.log_page_size - verbs::log_host_page_size);
   context.set<CqContext::mtt_offset>(memory.buffer.mtts.value().offset());
   context.set<CqContext::doorbell_record>(raw(memory.record_address));
   return core_.commands.run(

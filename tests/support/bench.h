@@ -1,0 +1,102 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "driver_shim/verbs/device.h"
+#include "fabric/ib/headers.h"
+#include "fabric/network.h"
+#include "models/mlx4/card.h"
+#include "models/presets/preset.h"
+#include "sim/simulation.h"
+
+namespace hcasim::test {
+
+using ByteVector = std::vector<std::uint8_t>;
+
+inline constexpr hca::Access all_rights =
+    hca::Access::local_write | hca::remote_rights | hca::Access::mw_bind;
+
+struct BenchOptions {
+  presets::NodeConfig node = presets::connectx3().config();
+  fabric::Config fabric = presets::default_fabric();
+  sim::Scheduler::Mode mode = sim::Scheduler::Mode::skip_idle_cycles;
+  std::uint64_t seed = 1;
+  bool boot = true;
+};
+
+// A host with a ConnectX-3. Once it has booted, it has a device and one context.
+struct Node {
+  Node(sim::Simulation& simulation, const presets::NodeConfig& config, fabric::Port& port,
+       hca::Lid address);
+
+  // These two are for a thread.
+  void boot();
+  // Registered memory in which nearby bytes differ, and so do regions of different seeds.
+  verbs::Region patterned(std::uint64_t length, hca::Access access = all_rights,
+                          std::uint8_t seed = 1) const;
+
+  ByteVector read(host::VirtualAddress address, std::uint64_t length);
+  ByteVector read(const verbs::Region& region) { return read(region.address, region.length); }
+
+  hca::Lid lid;
+  host::Host host;
+  mlx4::Card card;
+  std::unique_ptr<verbs::Device> device;
+  verbs::Context* context = nullptr;
+};
+
+// A QP with a CQ of its own. Calls throw if a post fails or a completion takes a simulated second.
+struct End {
+  void post(const verbs::SendRequest& request) const;
+  void post_receive(const verbs::Sge& sge, std::uint64_t id = 0) const;
+  verbs::Completion next() const;
+  // post(), then next().
+  verbs::Completion complete(const verbs::SendRequest& request) const;
+  hca::QpState state() const;
+
+  verbs::Cq& cq;
+  verbs::Qp& qp;
+};
+
+struct Ends {
+  End a;
+  End b;
+};
+
+struct SeenPacket {
+  Time time;
+  fabric::ib::Headers headers;
+  ByteVector payload;
+};
+
+// Two nodes and their fabric. Whatever blocks must be called inside run().
+class Bench {
+ public:
+  using Body = std::function<void()>;
+
+  explicit Bench(const BenchOptions& options = {});
+
+  // Runs each body in a thread until all have returned. What one throws, as a failed REQUIRE does,
+  // comes out here. Throws std::runtime_error if they can never return.
+  void run(const std::vector<Body>& bodies);
+  void run(const Body& body) { run(std::vector{body}); }
+
+  // A QP in INIT (UD: in RTS), whose CQ has room for both of its queues.
+  static End make_end(Node& node, verbs::QpConfig config = {});
+  // One on each node, connected.
+  Ends connect(const verbs::QpConfig& config = {}, const verbs::ConnectionSettings& settings = {});
+
+  // Fills `packets` from now on.
+  void record_packets();
+
+  sim::Simulation simulation;
+  fabric::Network network;
+  Node a;
+  Node b;
+  std::vector<SeenPacket> packets;
+};
+
+}  // namespace hcasim::test
