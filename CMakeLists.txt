@@ -4,6 +4,7 @@ project(hcasim VERSION 0.1.0 DESCRIPTION "A cycle-accurate simulator of RDMA ada
 option(HCASIM_TESTS "Build the tests" OFF)
 option(HCASIM_WERROR "Treat compiler warnings as errors" OFF)
 option(HCASIM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(HCASIM_UNITY "Compile each folder as one unit" ON)
 
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
@@ -19,4 +20,9 @@ add_subdirectory(tools)
 if(HCASIM_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+
+if(HCASIM_UNITY)
+  include(cmake/Unity.cmake)
+  hcasim_compile_by_folder(${PROJECT_SOURCE_DIR})
 endif()
