@@ -11,12 +11,15 @@ add_library(test_bench STATIC support/bench.cc)
 target_link_libraries(test_bench PUBLIC hcasim::driver_shim)
 
 # hcasim_tests(NAME LAYER SOURCES...) makes the program NAME_tests, whose cases have the label NAME
-# and run at the top of the source tree.
+# and run at the top of the source tree. A build with sanitizers leaves out cases tagged [slow].
 function(hcasim_tests name layer)
   add_executable(${name}_tests ${ARGN})
   target_link_libraries(${name}_tests PRIVATE hcasim::${layer} hcasim_main test_runner rapidcheck)
-  catch_discover_tests(${name}_tests TEST_PREFIX "${name}: " WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-                       PROPERTIES LABELS ${name})
+  if(HCASIM_SANITIZE)
+    set(selection TEST_SPEC "~[slow]~[.]")
+  endif()
+  catch_discover_tests(${name}_tests ${selection} TEST_PREFIX "${name}: "
+                       WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} PROPERTIES LABELS ${name})
 endfunction()
 
 add_subdirectory(sim)
@@ -24,3 +27,5 @@ add_subdirectory(fabric)
 add_subdirectory(models/host)
 add_subdirectory(models/mlx4)
 add_subdirectory(driver_shim)
+add_subdirectory(scenarios/load)
+add_subdirectory(tools)

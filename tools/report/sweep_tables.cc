@@ -31,18 +31,20 @@ struct MetricColumn {
 };
 
 // What a workload's table shows. results.json has the rest.
-const std::vector<MetricColumn>& headlines() {
-  static const std::vector<MetricColumn> columns{
-      {"latency_mean_us", "latency", "mean us", Comparison::both, 2},
-      {"latency_p99_us", "p99", "us", Comparison::none, 2},
-      {"iops", "IOPS", ""},
-      {"initiator_cpu_us", "CPU", "us/IO", Comparison::none, 2},
-      {"key_exposure_mean_us", "exposure", "mean us", Comparison::none, 2},
-      {"latency_median_us", "latency", "median us", Comparison::both, 3},
-      {"bandwidth_gbps", "bandwidth", "Gb/s", Comparison::percent, 2},
-      {"message_rate_mops", "messages", "million/s", Comparison::none, 3},
-  };
-  return columns;
+std::vector<MetricColumn> headlines(const scenarios::Workload& workload) {
+  if (std::holds_alternative<scenarios::IserSettings>(workload)) {
+    return {{"latency_mean_us", "latency", "mean us", Comparison::both, 2},
+            {"latency_p99_us", "p99", "us", Comparison::none, 2},
+            {"iops", "IOPS", ""},
+            {"initiator_cpu_us", "CPU", "us/IO", Comparison::none, 2},
+            {"key_exposure_mean_us", "exposure", "mean us", Comparison::none, 2}};
+  }
+  if (std::holds_alternative<scenarios::PerftestSettings>(workload)) {
+    return {{"latency_median_us", "latency", "median us", Comparison::both, 3},
+            {"bandwidth_gbps", "bandwidth", "Gb/s", Comparison::percent, 2},
+            {"message_rate_mops", "messages", "million/s", Comparison::none, 3}};
+  }
+  return {};
 }
 
 // The names in one list of all the points, in their order.
@@ -56,9 +58,9 @@ std::vector<std::string> names_in(const Outcome& outcome, Metrics PointResult::*
   return names;
 }
 
-bool is_ever_above_zero(const Outcome& outcome, Metrics PointResult::*list, std::string_view name) {
+bool is_ever_above_zero(const Outcome& outcome, std::string_view name) {
   return std::ranges::any_of(outcome.points, [&](const PointResult& point) {
-    return find_metric(point.*list, name) > 0.0;
+    return find_metric(point.metrics, name) > 0.0;
   });
 }
 
@@ -72,16 +74,16 @@ MetricColumn plain_column(const std::string& name) {
 
 // A script has no headlines: its table has the means that it measured, and the counts.
 std::vector<MetricColumn> choose_metrics(const Outcome& outcome) {
-  const bool is_script = std::holds_alternative<scenarios::Script>(outcome.study.point(0).workload);
   const std::vector<std::string> names = names_in(outcome, &PointResult::metrics);
-  std::vector<MetricColumn> columns;
-  for (const MetricColumn& headline : headlines()) {
-    if (!is_script && std::ranges::count(names, headline.name) > 0) columns.push_back(headline);
-  }
+  std::vector<MetricColumn> columns = headlines(outcome.study.point(0).workload);
+  const bool is_script = columns.empty();
+  std::erase_if(columns, [&](const MetricColumn& column) {
+    return std::ranges::count(names, column.name) == 0;
+  });
   for (const std::string& name : names) {
     const bool is_percentile = name.ends_with("_p50_us") || name.ends_with("_p99_us");
     const bool wanted = is_script ? !is_percentile : name == "retransmits";
-    if (wanted && is_ever_above_zero(outcome, &PointResult::metrics, name)) {
+    if (wanted && is_ever_above_zero(outcome, name)) {
       columns.push_back(plain_column(name));
     }
   }

@@ -1,0 +1,5 @@
+hcasim_tests(load scenarios
+  bad_input_test.cc
+  settings_test.cc
+  text_test.cc
+)

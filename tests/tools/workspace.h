@@ -1,0 +1,79 @@
+#pragma once
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <catch2/catch.hpp>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+#include <string>
+#include <vector>
+
+namespace hcasim::test {
+
+struct Finished {
+  int status = 0;
+  std::string out;
+  std::string err;
+};
+
+// A temporary folder in which to run the hcasim command.
+class Workspace {
+ public:
+  Workspace() {
+    std::string name = std::filesystem::temp_directory_path() / "hcasim-test-XXXXXX";
+    REQUIRE(mkdtemp(name.data()) != nullptr);
+    folder_ = name;
+  }
+  Workspace(const Workspace&) = delete;
+  Workspace& operator=(const Workspace&) = delete;
+  ~Workspace() { std::filesystem::remove_all(folder_); }
+
+  std::filesystem::path path(const std::string& name) const { return folder_ / name; }
+  bool has(const std::string& name) const { return exists(path(name)); }
+
+  void write(const std::string& name, const std::string& text) const {
+    create_directories(path(name).parent_path());
+    std::ofstream{path(name), std::ios::binary} << text;
+  }
+
+  std::string read(const std::string& name) const {
+    INFO(name);
+    REQUIRE(has(name));
+    std::ostringstream text;
+    text << std::ifstream{path(name), std::ios::binary}.rdbuf();
+    return text.str();
+  }
+
+  Finished hcasim(std::vector<std::string> arguments) const {
+    arguments.insert(arguments.begin(), HCASIM_COMMAND);
+    std::vector<char*> argv;
+    for (std::string& argument : arguments) argv.push_back(argument.data());
+    argv.push_back(nullptr);
+
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addchdir_np(&actions, folder_.c_str());
+    constexpr int create = O_WRONLY | O_CREAT | O_TRUNC;
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, ".out", create, 0600);
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, ".err", create, 0600);
+    pid_t child = 0;
+    const int error = posix_spawn(&child, argv[0], &actions, nullptr, argv.data(), environ);
+    posix_spawn_file_actions_destroy(&actions);
+    REQUIRE(error == 0);
+
+    int status = 0;
+    REQUIRE(waitpid(child, &status, 0) == child);
+    REQUIRE(WIFEXITED(status));
+    return {WEXITSTATUS(status), read(".out"), read(".err")};
+  }
+
+ private:
+  std::filesystem::path folder_;
+};
+
+}  // namespace hcasim::test
