@@ -1,7 +1,4 @@
-#include <unistd.h>
-
 #include <catch2/catch.hpp>
-#include <cstdio>
 #include <filesystem>
 #include <numeric>
 #include <string>
@@ -9,11 +6,14 @@
 #include "fabric/ib/crc.h"
 #include "fabric/pcap_writer.h"
 #include "tests/fabric/bench.h"
+#include "tests/support/tshark.h"
 
 namespace hcasim::fabric {
 namespace {
 
 using namespace std::chrono_literals;
+using test::ScratchFile;
+using test::tshark;
 using Data = std::vector<std::uint8_t>;
 
 // Long division, one bit at a time in the wire's order, and the result as the wire carries it.
@@ -75,25 +75,6 @@ TEST_CASE("an RDMA write has its known CRCs") {
                             .dma_length = 14};
   const Data wire = ib::wire_bytes(ib::encode(headers, payload, 14));
   CHECK(Data(wire.end() - 6, wire.end()) == Data{0x96, 0x25, 0xb7, 0x5a, 0x45, 0xfa});
-}
-
-struct ScratchFile {
-  ~ScratchFile() { std::filesystem::remove(path); }
-
-  std::filesystem::path path =
-      std::filesystem::temp_directory_path() / ("hcasim-" + std::to_string(getpid()) + ".pcap");
-};
-
-std::string tshark(const std::filesystem::path& capture, const std::string& options) {
-  setenv("CAPTURE", capture.c_str(), 1);
-  FILE* pipe = popen(("tshark -n -r \"$CAPTURE\" " + options).c_str(), "r");
-  REQUIRE(pipe != nullptr);
-  std::string output;
-  for (int letter = fgetc(pipe); letter != EOF; letter = fgetc(pipe)) {
-    output += static_cast<char>(letter);
-  }
-  REQUIRE(pclose(pipe) == 0);
-  return output;
 }
 
 TEST_CASE("tshark reads a capture") {

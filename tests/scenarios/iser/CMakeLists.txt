@@ -1,0 +1,5 @@
+hcasim_tests(iser scenarios
+  capture_test.cc
+  rules_test.cc
+  workload_test.cc
+)

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <catch2/catch.hpp>
+#include <string>
+
+#include "scenarios/engine/load/study.h"
+#include "scenarios/engine/results.h"
+
+namespace hcasim::scenarios::iser {
+
+// Pieces of YAML. Each but `rest` continues a flow mapping.
+struct Text {
+  std::string workload;
+  std::string host;
+  std::string array;
+  std::string rest;
+};
+
+inline Scenario scenario_of(const Text& text) {
+  const std::string yaml = "name: test\nnodes:\n  host: {device: connectx3, " + text.host +
+                           "}\n  array: {device: connectx3, " + text.array +
+                           "}\nworkload: {kind: iser, initiator: host, target: array, " +
+                           text.workload + "}\n" + text.rest;
+  return parse_study(yaml, "test.yaml").point(0);
+}
+
+inline void require_passed(const PointResult& result) {
+  REQUIRE(result.failures == std::vector<std::string>{});
+}
+
+}  // namespace hcasim::scenarios::iser
