@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::string_view unpublished = "no cost of a key operation is published";
 
-constexpr std::array settings{
+constexpr std::array connectx3_settings{
     published("clock", "427", "hca_core_clock, as ibv_devinfo reports it"),
     assumed("doorbell_latency", "8", "4", "32"),
     assumed("doorbell_interval", "4", "2", "16"),
@@ -88,7 +88,7 @@ const Preset& connectx3() {
                                            .max_fast_reg_pages = 511,
                                            .max_message_bytes = GiB,
                                            .windows = true},
-                             .settings = settings};
+                             .settings = connectx3_settings};
   return preset;
 }
 

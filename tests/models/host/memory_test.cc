@@ -15,7 +15,7 @@ using namespace std::chrono_literals;
 using Data = std::vector<std::uint8_t>;
 using test::pick;
 
-struct Bench {
+struct MemoryBench {
   Data on_bus(BusAddress address, std::size_t length) {
     Data data(length);
     memory.read(address, data);
@@ -31,13 +31,13 @@ struct Bench {
   SimulatedAddressSpace space{memory};
 };
 
-TEST_CASE_METHOD(Bench, "unmapped memory reads as ones and drops writes") {
+TEST_CASE_METHOD(MemoryBench, "unmapped memory reads as ones and drops writes") {
   const auto address = GENERATE(BusAddress{0}, SparseMemory::own_begin, BusAddress{~0ULL - 1});
   memory.write(address, Data{1, 2, 3, 4});
   CHECK(on_bus(address, 4) == Data(4, 0xff));
 }
 
-TEST_CASE_METHOD(Bench, "a kernel buffer is zeroed, aligned and contiguous, and ends in a gap") {
+TEST_CASE_METHOD(MemoryBench, "a kernel buffer is zeroed, aligned and contiguous, and ends in a gap") {
   memory.allocate(1);
   const BusAddress buffer = memory.allocate(8 * KiB, 64 * KiB);
   CHECK(raw(buffer) % (64 * KiB) == 0);
@@ -50,7 +50,7 @@ TEST_CASE_METHOD(Bench, "a kernel buffer is zeroed, aligned and contiguous, and 
   CHECK(on_bus(buffer + 4095, 2) == Data(2, 0xff));
 }
 
-TEST_CASE_METHOD(Bench, "a program's pages are distinct and never neighbours on the bus") {
+TEST_CASE_METHOD(MemoryBench, "a program's pages are distinct and never neighbours on the bus") {
   const VirtualAddress buffer = space.allocate(4 * MiB);
   const std::vector<BusAddress> pages = space.pin(buffer, 4 * MiB).value();
   CHECK(std::set(pages.begin(), pages.end()).size() == 1024);
@@ -63,7 +63,7 @@ TEST_CASE_METHOD(Bench, "a program's pages are distinct and never neighbours on 
   CHECK(on_bus(pages[1], 1) == Data{8});
 }
 
-TEST_CASE_METHOD(Bench, "pinning gives each page touched, and fails outside a buffer") {
+TEST_CASE_METHOD(MemoryBench, "pinning gives each page touched, and fails outside a buffer") {
   const VirtualAddress buffer = space.allocate(8 * KiB);
   space.allocate(8 * KiB);
   CHECK(space.pin(buffer + 4095, 2).value().size() == 2);
@@ -75,7 +75,7 @@ TEST_CASE_METHOD(Bench, "pinning gives each page touched, and fails outside a bu
   CHECK_FALSE(space.pin(buffer, 1));
 }
 
-TEST_CASE_METHOD(Bench, "a filled buffer needs no storage, up to the limit of all memory") {
+TEST_CASE_METHOD(MemoryBench, "a filled buffer needs no storage, up to the limit of all memory") {
   const VirtualAddress buffer = space.allocate(64 * GiB, 0x5a);
   space.write(buffer + 40 * GiB, Data{1});
   CHECK(in_program(buffer + (40 * GiB - 1), 3) == Data{0x5a, 1, 0x5a});
@@ -86,7 +86,7 @@ TEST_CASE_METHOD(Bench, "a filled buffer needs no storage, up to the limit of al
 TEST_CASE("writes and fills act as on a plain array") {
   test::check_property([] {
     constexpr std::uint32_t size = 5 * page_size;
-    Bench bench;
+    MemoryBench bench;
     const VirtualAddress buffer = bench.space.allocate(size, 0x5a);
     Data expected(size, 0x5a);
     for (std::uint8_t step = 1; step <= 8; ++step) {
@@ -103,7 +103,7 @@ TEST_CASE("writes and fills act as on a plain array") {
   });
 }
 
-TEST_CASE_METHOD(Bench, "an outside memory answers for its own pages while it is attached") {
+TEST_CASE_METHOD(MemoryBench, "an outside memory answers for its own pages while it is attached") {
   struct Guest final : Memory {
     void read(BusAddress /*address*/, Bytes into) override { std::ranges::fill(into, 0x11); }
     void write(BusAddress address, ConstBytes /*from*/) override { written.push_back(address); }
@@ -117,7 +117,7 @@ TEST_CASE_METHOD(Bench, "an outside memory answers for its own pages while it is
   CHECK(on_bus(BusAddress{0x1000}, 1) == Data{0xff});
 }
 
-TEST_CASE_METHOD(Bench, "a watcher wakes only for writes to its range") {
+TEST_CASE_METHOD(MemoryBench, "a watcher wakes only for writes to its range") {
   sim::Simulation simulation;
   sim::Signal signal;
   const VirtualAddress buffer = space.allocate(8 * KiB);
