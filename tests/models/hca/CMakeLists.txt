@@ -1,0 +1,4 @@
+hcasim_tests(hca driver_shim
+  stage_table_test.cc
+)
+target_link_libraries(hca_tests PRIVATE test_bench)
