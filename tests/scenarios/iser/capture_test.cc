@@ -37,7 +37,7 @@ TEST_CASE("tshark follows a session of reads from the CM exchange on") {
   CHECK(capture.fields("iscsi", "-e iscsi.opcode") == "0x03\n0x23\n0x01\n0x21\n0x01\n0x21\n");
   CHECK(capture.fields("iscsi.opcode == 0x01",
                        "-e iser.flags -e scsi_sbc.opcode -e scsi_sbc.rdwr10.lba "
-                       "-e scsi_sbc.rdwr10.xferlen") == "0x14,40,0,8\n0x14,40,8,8\n");
+                       "-e scsi_sbc.rdwr10.xferlen") == "0x14,0x28,0,8\n0x14,0x28,8,8\n");
 
   // tshark prints an STag as a number, and the IETH as bytes.
   const std::string stags = capture.fields("iscsi.opcode == 0x01", "-e iser.read_stag");
