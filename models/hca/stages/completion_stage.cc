@@ -69,10 +69,11 @@ Time CompletionStage::next_wake() const {
       std::min(pipeline_.send_completions.ready_at(), pipeline_.receive_completions.ready_at()));
 }
 
-// Two FIFOs, so that a receive which waits for an invalidation holds up no send.
+// Two FIFOs, so that a receive which waits for an invalidation holds up no send. A send wins
+// a tie, so that an error is reported before the flush that it causes.
 sim::Fifo<PendingCompletion>& CompletionStage::choose_source() {
   const bool send_is_older =
-      pipeline_.send_completions.ready_at() < pipeline_.receive_completions.ready_at();
+      pipeline_.send_completions.ready_at() <= pipeline_.receive_completions.ready_at();
   return send_is_older ? pipeline_.send_completions : pipeline_.receive_completions;
 }
 

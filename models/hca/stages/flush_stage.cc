@@ -27,7 +27,9 @@ void FlushStage::tick(Time now) {
   if (search == ReceiveSearch::stalled) return stall(turn);
   pipeline_.to_flush.pop();
   if (search == ReceiveSearch::found) {
-    core_.complete_receive(qp, {.opcode = Opcode::send, .status = Status::wr_flush_err}, turn, now);
+    // It takes as long to retire as a send, and so cannot overtake the one that failed.
+    core_.complete_receive(qp, {.opcode = Opcode::send, .status = Status::wr_flush_err}, turn,
+                           chip_.after(now, chip_.config.retire.latency));
     qp.flush_pause = Time{0};
     pipeline_.to_flush.add(qp, now);
   } else if (search == ReceiveSearch::empty && qp.context.receive_queue.ring.entries != 0) {
