@@ -49,6 +49,18 @@ class Cache {
     if (line != nullptr) *line = {.tag = tag, .last_used = ++uses_, .value = value};
   }
 
+  // Changes a line in place. One that has been asked for and not yet used is dropped instead.
+  template <typename Change>
+  void amend(std::uint64_t tag, Change change) {
+    Line* line = find(tag);
+    if (line == nullptr) return;
+    if (line->fill) {
+      *line = {};
+    } else {
+      change(line->value);
+    }
+  }
+
   void drop(std::uint64_t first_tag, std::uint64_t count = 1) {
     if (count < sets_) {
       for (std::uint64_t tag = first_tag; tag != first_tag + count; ++tag) {

@@ -15,8 +15,12 @@ Translation TranslationTable::translate(Turn& turn, const PageList& pages, std::
   const std::uint64_t index = pages.first_translation + (from_first_page >> pages.page_shift);
 
   const Line* line = load(turn, index / line_entries);
+  if (line != nullptr && line->dropped[index % line_entries]) {
+    cache_.drop(index / line_entries);
+    line = load(turn, index / line_entries);
+  }
   if (line == nullptr) return {Progress::stalled};
-  const std::optional<host::BusAddress> page = (*line)[index % line_entries];
+  const std::optional<host::BusAddress> page = line->pages[index % line_entries];
   if (!page) return {Progress::refused};
 
   const std::uint32_t page_size = 1U << pages.page_shift;
@@ -57,8 +61,19 @@ void TranslationTable::drop(const Ring& ring) {
 }
 
 void TranslationTable::drop_entries(std::uint64_t first, std::uint64_t count) {
-  if (count == 0) return;
-  cache_.drop(first / line_entries, divide_up(first % line_entries + count, line_entries));
+  const std::uint64_t end = first + count;
+  const std::uint64_t whole_from = std::min(end, divide_up(first, line_entries) * line_entries);
+  const std::uint64_t whole_to = std::max(whole_from, end - end % line_entries);
+  drop_within_line(first, whole_from);
+  cache_.drop(whole_from / line_entries, (whole_to - whole_from) / line_entries);
+  drop_within_line(whole_to, end);
+}
+
+void TranslationTable::drop_within_line(std::uint64_t first, std::uint64_t end) {
+  if (first == end) return;
+  cache_.amend(first / line_entries, [&](Line& line) {
+    for (std::uint64_t index = first; index < end; ++index) line.dropped.set(index % line_entries);
+  });
 }
 
 const TranslationTable::Line* TranslationTable::load(Turn& turn, std::uint64_t line) {
@@ -69,7 +84,7 @@ const TranslationTable::Line* TranslationTable::load(Turn& turn, std::uint64_t l
   };
   const auto decode = [&](ConstBytes bytes) {
     Line entries;
-    for (auto& entry : entries) {
+    for (auto& entry : entries.pages) {
       entry = chip_.formats.decode_translation(bytes.first(Formats::translation_bytes));
       bytes = bytes.subspan(Formats::translation_bytes);
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <cstdint>
 #include <optional>
 
@@ -23,7 +24,8 @@ struct SlotRun {
   std::uint32_t slots = 0;
 };
 
-// The MTT: in host memory, behind a cache of eight entries to a line.
+// The MTT: in host memory, behind a cache of eight entries to a line. Entries are dropped one by
+// one, since a line may hold both a key's pages and a busy ring's.
 class TranslationTable {
  public:
   explicit TranslationTable(Chip& chip);
@@ -41,10 +43,14 @@ class TranslationTable {
 
  private:
   static constexpr std::uint32_t line_entries = 8;
-  using Line = std::array<std::optional<host::BusAddress>, line_entries>;
+  struct Line {
+    std::array<std::optional<host::BusAddress>, line_entries> pages;
+    std::bitset<line_entries> dropped;
+  };
 
   const Line* load(Turn& turn, std::uint64_t line);
   void drop_entries(std::uint64_t first, std::uint64_t count);
+  void drop_within_line(std::uint64_t first, std::uint64_t end);
 
   Chip& chip_;
   Cache<Line> cache_;
