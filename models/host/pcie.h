@@ -58,6 +58,8 @@ class Pcie final : private sim::Stage {
   // Back-pressure. Either may be in the past, and only a new burst moves it later.
   Time read_slot_at() const { return link_.tag_free_at(); }
   Time write_room_at(std::uint32_t length) const;
+  // When the writes issued so far have all left the card.
+  Time writes_sent_at() const { return link_.writes_end(); }
 
   sim::Probe<DmaWritten>& written() { return written_; }
 

@@ -28,6 +28,7 @@ class PcieLink {
   Time mmio_read_completion(Time now, std::uint64_t address, std::uint32_t length);
 
   Time tag_free_at() const { return tag_free_at_[next_tag_]; }
+  Time writes_end() const { return writes_end_; }
 
  private:
   Time write_time(std::uint64_t address, std::uint32_t length) const;

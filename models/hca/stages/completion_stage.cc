@@ -92,8 +92,10 @@ Progress CompletionStage::write(Turn& turn, CompletionQueue& cq, Completion comp
   sim::BufferRef buffer = chip_.simulation.buffers.take();
   chip_.formats.encode_completion(cq.context, cq.produced, completion,
                                   buffer->bytes().first(ring.stride));
+  // Behind data, a CQE would have gained nothing by being ready sooner.
+  const Time sent = std::max(turn.now, chip_.pcie.writes_sent_at());
   const Time visible = chip_.pcie.write(slot.address, std::move(buffer), 0, ring.stride);
-  chip_.trace(turn, sim::Activity::pcie, turn.now, visible);
+  chip_.trace(turn, sim::Activity::pcie, sent, visible);
 
   const bool solicited = completion.solicited || completion.status != Status::success;
   if (solicited) cq.last_solicited = cq.produced;

@@ -168,10 +168,26 @@ TEST_CASE("on an idle connection remote is fastest and local_awaited is slowest"
   CHECK(remote.metric("iops") * remote.metric("latency_mean_us") == Approx(1e6));
 }
 
+TEST_CASE("an invalidation drops its own translations, and not those of the queues") {
+  const Outcome outcome = run({"ios: 50, warmup: 5, invalidation: " + GENERATE(every_policy())});
+  CHECK(outcome.metric("mtt_cache_misses") == 50);  // each I/O's newly registered page
+}
+
+TEST_CASE("a remote invalidation costs nothing while the data is still crossing PCIe") {
+  const auto of = [](const std::string& size, const std::string& cycles) {
+    return run({"ios: 20, warmup: 20, io_size: " + size, "invalidate: " + cycles});
+  };
+  const Outcome hidden = of("4KiB", "120");
+  CHECK(hidden.part("invalidation") == 0);
+  CHECK(hidden.metric("latency_mean_us") ==
+        Approx(of("4KiB", "30").metric("latency_mean_us")).margin(0.005));
+  CHECK(of("512", "120").part("invalidation") == Approx(120 / 427.0).margin(0.001));
+}
+
 TEST_CASE("a cost shows in its own part of the breakdown") {
-  // 427 cycles are a microsecond.
+  // 427 cycles are a microsecond. Even the cheap invalidation is too long to hide behind the data.
   const auto [cheap, dear, part, rise] = GENERATE(table<Text, Text, std::string, double>({
-      {{.host = "invalidate: 200"}, {.host = "invalidate: 627"}, "invalidation", 1},
+      {{.host = "invalidate: 300"}, {.host = "invalidate: 727"}, "invalidation", 1},
       {{.host = "fast_register: 200"}, {.host = "fast_register: 627"}, "registration", 1},
       {{.host = "cpu_protocol: 1us"}, {.host = "cpu_protocol: 2us"}, "host_cpu", 2},
       {{.array = "cpu_protocol: 1us"}, {.array = "cpu_protocol: 2us"}, "target", 2},
