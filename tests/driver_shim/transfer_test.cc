@@ -85,13 +85,13 @@ TEST_CASE_METHOD(Bench, "immediate data reaches the receive completion") {
   });
 }
 
-TEST_CASE_METHOD(Bench, "atomics return the old value") {
+TEST_CASE_METHOD(Bench, "atomics work in the byte order of the host, and return the old value") {
   run([&] {
     const Ends ends = connect();
     const Region old = a.context->make_region(8);
     const Region counter = b.context->make_region(8, all_rights);
     const auto value = [](const ByteVector& bytes) {
-      return boost::endian::load_big_u64(bytes.data());
+      return boost::endian::load_little_u64(bytes.data());
     };
     const auto apply = [&](Opcode opcode, std::uint64_t compare, std::uint64_t operand) {
       const Completion done = ends.a.complete({.opcode = opcode,
