@@ -1,5 +1,6 @@
 #include "models/hca/stages/event_stage.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "models/hca/qp_rules.h"
@@ -76,8 +77,10 @@ Progress EventStage::write(Turn& turn, EventQueue& eq, const Event& event) {
 
   sim::BufferRef buffer = chip_.simulation.buffers.take();
   chip_.formats.encode_event(eq.context, eq.produced++, event, buffer->bytes().first(ring.stride));
+  // As with a CQE, the time spent behind data is the data's.
+  const Turn sent{std::max(turn.now, chip_.pcie.writes_sent_at()), turn.work, turn.leg};
   chip_.pcie.write(slot.address, std::move(buffer), 0, ring.stride);
-  interrupt_if_armed(eq, turn);
+  interrupt_if_armed(eq, sent);
   return Progress::done;
 }
 

@@ -174,8 +174,10 @@ TEST_CASE("an invalidation drops its own translations, and not those of the queu
 }
 
 TEST_CASE("a remote invalidation costs nothing while the data is still crossing PCIe") {
-  const auto of = [](const std::string& size, const std::string& cycles) {
-    return run({"ios: 20, warmup: 20, io_size: " + size, "invalidate: " + cycles});
+  const std::string settings =
+      "ios: 20, warmup: 20, completion: " + GENERATE("poll"s, "interrupt"s);
+  const auto of = [&](const std::string& size, const std::string& cycles) {
+    return run({settings + ", io_size: " + size, "invalidate: " + cycles});
   };
   const Outcome hidden = of("4KiB", "120");
   CHECK(hidden.part("invalidation") == 0);
@@ -209,6 +211,17 @@ TEST_CASE("under load, waiting for acknowledgements is an ordering stall") {
   CHECK(acknowledged.part("ordering_stall") > transmitted.part("ordering_stall"));
   CHECK(acknowledged.part("ordering_stall") > acknowledged.part("queueing"));
   CHECK(acknowledged.metric("iops") < transmitted.metric("iops"));
+}
+
+TEST_CASE("under load, a local invalidate adds its time to the send queue's cycle") {
+  const std::string ordering = GENERATE("acknowledged", "transmitted");
+  const auto us_per_io = [&](const std::string& cycles) {
+    return 1e6 / run({"ios: 600, warmup: 64, queue_depth: 16, invalidation: local_deferred",
+                      "strong_ordering: " + ordering + ", invalidate: " + cycles})
+                     .metric("iops");
+  };
+  // Both are long enough for one I/O's data to have landed before the next registration starts.
+  CHECK(us_per_io("2427") - us_per_io("2000") == Approx(1).margin(0.01));
 }
 
 TEST_CASE("the target's service times overlap") {
