@@ -65,11 +65,21 @@ bool Scheduler::is_settled() const {
 Time Scheduler::next_timer() const {
   Time first = never;
   for (const Appointment& appointment : agenda_) {
-    const Stage& stage = *appointment.stage;
-    if (stage.role_ != Stage::Role::timer) continue;
-    first = std::min(first, std::max(appointment.time, stage.clock_.align(stage.next_wake())));
+    if (appointment.stage->role_ == Stage::Role::timer) first = std::min(first, due(appointment));
   }
   return first;
+}
+
+Time Scheduler::next_event() const {
+  Time first = never;
+  for (const Appointment& appointment : agenda_) first = std::min(first, due(appointment));
+  return first;
+}
+
+// The same in both modes, though every-cycle mode books each stage for its next edge.
+Time Scheduler::due(const Appointment& appointment) {
+  const Stage& stage = *appointment.stage;
+  return std::max(appointment.time, stage.clock_.align(stage.next_wake()));
 }
 
 void Scheduler::run(Time end, bool stop_when_settled) {

@@ -35,6 +35,8 @@ class Scheduler {
   bool is_settled() const;
   // When the first timer is due, or `never`.
   Time next_timer() const;
+  // When the first stage of any kind has something to do, or `never`.
+  Time next_event() const;
 
  private:
   friend class Stage;
@@ -49,6 +51,7 @@ class Scheduler {
     }
   };
 
+  static Time due(const Appointment& appointment);
   void run(Time end, bool stop_when_settled);
   void on_wake_up();
   void tick_due_stages();

@@ -29,8 +29,8 @@ StallWatch::StallWatch(sim::Scheduler& scheduler, const Software& software,
 }
 
 Progress StallWatch::advance(Time limit, Time last_link_failure) {
-  const Time resumption = software_.resumes_at();
-  const Time busy_from = std::max(scheduler_.now(), resumption == never ? Time{} : resumption);
+  // Leap over idle time, but no further: any event may set the cards retrying for ever.
+  const Time busy_from = scheduler_.next_event();
   const bool settled =
       scheduler_.settle(std::min(busy_from, limit - look_interval) + look_interval);
   if (software_.tasks_finished()) return Progress::going;

@@ -47,8 +47,10 @@ TEST_CASE("endless retries against a receiver that is not ready stall") {
 }
 
 TEST_CASE("endless retries stall even if they never leave the system at rest") {
+  const std::string loss = GENERATE("0", "0.02");
+  CAPTURE(loss);
   std::string steps;
-  Settings settings;
+  Settings settings{"faults=[loss: {rate: " + loss + "}]"};
   for (int pair = 0; pair < 24; ++pair) {
     const std::string c = "c" + std::to_string(pair);
     const std::string s = "s" + std::to_string(pair);
@@ -116,7 +118,8 @@ TEST_CASE("endless retries are left to meet a link failure that is still to come
 }
 
 TEST_CASE("every-cycle mode refuses at once to sit out a long wait or timeout") {
-  const auto past_the_limit = Contains("would pass 100") && Contains("--every-cycle");
+  const auto past_the_limit =
+      Contains("would pass 100ms of simulated time, the limit with --every");
   CHECK_THAT(failure_of(script_of("\n- wait: 1s"), every_cycle), past_the_limit);
   CHECK_THAT(
       failure_of(script_of(exchange, {"queue_pairs.c.timeout=20", "faults=[drop: {nth: 1}]"}),
