@@ -17,5 +17,6 @@ workload:
 
 sweep:
   workload.test: [write_lat, send_lat, read_lat]
-  # Writes of up to 220 B and sends of up to 236 B go inline, which saves a read across PCIe.
+  # Writes of up to 220 B and sends of up to 236 B go inline. While the WQE fits the 256 B of
+  # BlueFlame, the card reads neither it nor its data across PCIe.
   workload.size: [2, 128, 256, 4KiB]

@@ -130,7 +130,8 @@ void read_batching(const Field& section, PerftestSettings& settings) {
     settings.cq_moderation = std::min(100U, settings.tx_depth);
   }
   if (settings.post_list > 1 && settings.post_list % settings.cq_moderation != 0) {
-    moderation.fail("post_list must be a multiple of it");
+    moderation.fail(fmt::format("{} does not divide post_list, which is {}", settings.cq_moderation,
+                                settings.post_list));
   }
 }
 

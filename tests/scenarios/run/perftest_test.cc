@@ -40,8 +40,26 @@ TEST_CASE("writes and sends report half a round trip, and reads and atomics a wh
 }
 
 TEST_CASE("leaving the inline path costs a read across PCIe") {
-  CHECK(latency_of("test: write_lat, size: 221") > latency_of("test: write_lat, size: 220") + 0.2);
-  CHECK(latency_of("test: send_lat, size: 237") > latency_of("test: send_lat, size: 236") + 0.2);
+  const std::string test = GENERATE("test: write_lat", "test: send_lat");
+  CAPTURE(test);
+  CHECK(latency_of(test + ", size: 129, inline_size: 128") >
+        latency_of(test + ", size: 128, inline_size: 128") + 0.5);
+}
+
+// An inline segment's header comes again in each 64 bytes, so 256 hold 28 + 3 * 60 of a write.
+TEST_CASE("an inline write that outgrows the BlueFlame buffer is fetched") {
+  CHECK(latency_of("test: write_lat, size: 209") > latency_of("test: write_lat, size: 208") + 0.5);
+}
+
+TEST_CASE("latency tests go inline up to perftest's limits") {
+  const auto [test, limit] =
+      GENERATE(table<std::string, int>({{"write_lat", 220}, {"send_lat", 236}}));
+  const auto goes_inline = [name = test](int size) {
+    const std::string settings = "test: " + name + ", size: " + std::to_string(size);
+    return latency_of(settings) == latency_of(settings + ", inline_size: " + std::to_string(size));
+  };
+  CHECK(goes_inline(limit));
+  CHECK_FALSE(goes_inline(limit + 1));
 }
 
 TEST_CASE("bandwidth is payload over the time from first post to last completion") {
@@ -54,8 +72,9 @@ TEST_CASE("bandwidth is payload over the time from first post to last completion
 
 TEST_CASE("a stream ends whatever its depths and batches") {
   const std::string test = GENERATE("write_bw", "send_bw", "read_bw");
-  const std::string shape = GENERATE("tx_depth: 1", "post_list: 64, cq_moderation: 100",
-                                     "tx_depth: 7, post_list: 3", "rx_depth: 2");
+  const std::string shape =
+      GENERATE("tx_depth: 1", "post_list: 64, cq_moderation: 16", "cq_moderation: 128",
+               "tx_depth: 7, post_list: 3", "rx_depth: 2");
   CAPTURE(test, shape);
   passing(perftest_of("size: 100, iterations: 333, test: " + test + ", " + shape));
 }

@@ -230,7 +230,8 @@ TEST_CASE("a release must end as its step says") {
 }
 
 TEST_CASE("a full queue says how to make room") {
-  CHECK_THAT(failure_of(script_of("\n- repeat: {count: 9999, steps: [{recv: {qp: s}}]}")),
+  CHECK_THAT(failure_of(script_of("\n- repeat: {count: 9999, steps: [{recv: {qp: s}}]}",
+                                  {"queue_pairs.s.depth=256"})),
              Contains("cannot post to s: its receive queue of 256 is full") &&
                  Contains("round 257 of 9999"));
   CHECK_THAT(failure_of(script_of(R"(
