@@ -9,6 +9,7 @@
 #include "tools/report/atomic_file.h"
 #include "tools/report/figures.h"
 #include "tools/report/results_json.h"
+#include "tools/report/table.h"
 #include "tools/report/terminal.h"
 #include "tools/report/wrap.h"
 
@@ -95,6 +96,24 @@ TEST_CASE("a report with many long figures still fits the page") {
     CHECK(widest_line(report) <= 100);
     CHECK_THAT(report, Contains("zzzz") && Contains("1,000,000,000.000"));
   }
+}
+
+TEST_CASE("a table that is split keeps a change beside its figure") {
+  tools::Table table{{{.heading = "key"},
+                      {.heading = "first"},
+                      {.heading = "second"},
+                      {.heading = "change", .follows_previous = true}}};
+  const std::string wide(44, '1');
+  table.add_row({"k", wide, wide, "+1%"});
+  const std::string text = table.render();
+  CHECK_THAT(text, Contains("first\n") && Contains("second  change\n"));
+  CHECK(widest_line(text) <= 100);
+}
+
+TEST_CASE("a width is in the terminal's columns") {
+  CHECK(tools::width_of("caf\u00e9") == 4);
+  CHECK(tools::width_of("cafe\u0301") == 4);
+  CHECK(tools::width_of("\u754c\u9762") == 4);
 }
 
 TEST_CASE("differences carry a sign only if they show") {

@@ -153,8 +153,8 @@ std::string SweepTables::metrics() const {
   std::vector<Column> columns;
   for (const MetricColumn& metric : metrics) {
     columns.push_back({metric.heading, Align::right, metric.unit});
-    columns.push_back({"change", Align::right, "us"});
-    columns.push_back({"change", Align::right, "%"});
+    columns.push_back({.heading = "change", .unit = "us", .follows_previous = true});
+    columns.push_back({.heading = "change", .unit = "%", .follows_previous = true});
   }
   return render(std::move(columns), [&](const PointResult& point, const PointResult* reference) {
     std::vector<std::string> cells;

@@ -32,13 +32,22 @@ std::vector<Table::Slot> Table::slots() const {
   return slots;
 }
 
+std::size_t Table::width_with_followers(const std::vector<Slot>& slots, std::size_t index) const {
+  std::size_t width = gap + slots[index].width;
+  while (++index < slots.size() && columns_[slots[index].column].follows_previous) {
+    width += gap + slots[index].width;
+  }
+  return width;
+}
+
 std::string Table::render() const {
   const std::vector<Slot> all = slots();
   std::string out;
   std::vector<Slot> part;
   std::size_t width = 0;
-  for (const Slot& slot : all) {
-    if (width + gap + slot.width > page_width) {
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    const Slot& slot = all[index];
+    if (part.size() > 1 && width + width_with_followers(all, index) > page_width) {
       out += render_part(part) + '\n';
       part = {all.front()};
       width = gap + all.front().width;

@@ -12,7 +12,8 @@ enum class Align { left, right };
 struct Column {
   std::string heading;
   Align align = Align::right;
-  std::string unit;  // a second line of the heading
+  std::string unit;               // a second line of the heading
+  bool follows_previous = false;  // means nothing in a part without the column before it
 };
 
 // Text in columns. One that is too wide for the page is split into several, each of which starts
@@ -40,6 +41,7 @@ class Table {
   };
 
   std::vector<Slot> slots() const;
+  std::size_t width_with_followers(const std::vector<Slot>& slots, std::size_t index) const;
   std::string render_part(const std::vector<Slot>& slots) const;
   std::string render_line(const std::vector<Slot>& slots,
                           const std::vector<std::string>& cells) const;

@@ -7,9 +7,10 @@
 namespace hcasim::tools {
 namespace {
 
-// The wide scripts of East Asia, and emoji, begin at U+3000.
+// The wide scripts of East Asia, and emoji, begin at U+3000. The usual combining accents, which
+// macOS writes in file names, are those from U+0300 to U+033F.
 std::size_t width_of_byte(char byte) {
-  if (!scenarios::starts_character(byte)) return 0;
+  if (!scenarios::starts_character(byte) || byte == '\xcc') return 0;
   return static_cast<unsigned char>(byte) >= 0xe3 ? 2 : 1;
 }
 
