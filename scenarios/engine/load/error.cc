@@ -58,6 +58,10 @@ std::string quote(std::string_view text) {
   for (const char byte : text) {
     if (shown.size() >= longest_quote && starts_character(byte)) return "'" + shown + "...'";
     shown += is_control(byte) ? ' ' : byte;
+    if (shown.ends_with(no_break_space)) {
+      shown.resize(shown.size() - no_break_space.size());
+      shown += "<no-break space>";
+    }
   }
   return "'" + shown + "'";
 }

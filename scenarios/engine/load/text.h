@@ -9,6 +9,9 @@
 // From a file's bytes to text. These functions throw LoadError.
 namespace hcasim::scenarios {
 
+// Text copied from a web page has these. They look like spaces, and YAML takes them for letters.
+constexpr std::string_view no_break_space = "\u00a0";
+
 std::string read_bytes(const std::filesystem::path& file);
 
 // Takes UTF-8, UTF-16 or UTF-32, with or without a byte-order mark, and any line ends. Gives UTF-8

@@ -215,6 +215,23 @@ std::optional<std::size_t> find_indentation(std::string_view text, std::string_v
   return std::nullopt;
 }
 
+// Each is legal inside a quoted text, so it is blamed only once the parser has failed.
+void refuse_usual_slips(const std::string& text, const std::string& source) {
+  const auto refuse = [&](std::size_t at, const char* cause) {
+    throw LoadError{locate(text, at, source), cause};
+  };
+  if (const auto at = find_indentation(text, "\t")) {
+    refuse(*at, "a tab indents this line: YAML needs spaces");
+  }
+  if (const auto at = find_indentation(text, "```")) {
+    refuse(*at, "this is a Markdown code fence, not YAML: delete the line");
+  }
+  if (const std::size_t colon = text.find(":" + std::string{no_break_space});
+      colon != std::string::npos) {
+    refuse(colon + 1, "a no-break space follows this colon: use a space");
+  }
+}
+
 // yaml-cpp's words for the usual slips name its own state, not the slip.
 std::string explain(const std::string& message) {
   namespace said = YAML::ErrorMsg;
@@ -234,8 +251,7 @@ std::string explain(const std::string& message) {
 
 ValuePtr parse_yaml(const std::string& text, const std::string& source, Positions positions) {
   check_flow_limits(text, source);
-  // Text copied from a web page has these, and YAML would take them for part of a key.
-  if (const auto at = find_indentation(text, "\u00a0")) {
+  if (const auto at = find_indentation(text, no_break_space)) {
     throw LoadError{locate(text, *at, source), "a no-break space indents this line: use spaces"};
   }
   Builder builder{text, source, positions};
@@ -245,9 +261,7 @@ ValuePtr parse_yaml(const std::string& text, const std::string& source, Position
     while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
-    if (const auto at = find_indentation(text, "\t")) {
-      throw LoadError{locate(text, *at, source), "a tab indents this line: YAML needs spaces"};
-    }
+    refuse_usual_slips(text, source);
     throw LoadError{builder.place_of(error.mark).location(), "bad YAML: " + explain(error.msg)};
   }
   return builder.root();

@@ -78,6 +78,9 @@ TEST_CASE("broken YAML is explained") {
   CHECK_THAT(refusal_of("nodes:\n\ta: {}\n"), StartsWith("s.yaml:2:1: a tab indents this line"));
   CHECK_THAT(refusal_of("script:\n  \t- wait: 0\n"), StartsWith("s.yaml:2:3: a tab indents"));
   CHECK_THAT(refusal_of("nodes:\n\u00a0 a: {}\n"), StartsWith("s.yaml:2:1: a no-break space"));
+  CHECK_THAT(refusal_of("name:\u00a0a\nseed: 1\n"), StartsWith("s.yaml:1:6: a no-break space"));
+  CHECK_THAT(refusal_of("seed\u00a0: 1\n"), Contains("unknown key 'seed<no-break space>'"));
+  CHECK_THAT(refusal_of("```yaml\nseed: 1\n```\n"), StartsWith("s.yaml:1:1: this is a Markdown"));
   CHECK_THAT(refusal_of("name: a: b\n"), StartsWith("s.yaml:1:8:") && Contains("put quotes"));
   CHECK_THAT(refusal_of("nodes: {a: 1\nseed: 1\n"), Contains("closing '}' is missing"));
   CHECK_THAT(refusal_of("seed: *x\n"), StartsWith("s.yaml:1:7:") && Contains("anchor"));
