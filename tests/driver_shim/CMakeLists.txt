@@ -1,4 +1,9 @@
 hcasim_tests(driver_shim driver_shim
+  key_access_test.cc
+  key_change_test.cc
+  key_order_test.cc
+  key_property_test.cc
+  scene.cc
   transfer_test.cc
 )
 target_link_libraries(driver_shim_tests PRIVATE test_bench)
