@@ -37,7 +37,8 @@ TEST_CASE_METHOD(MemoryBench, "unmapped memory reads as ones and drops writes") 
   CHECK(on_bus(address, 4) == Data(4, 0xff));
 }
 
-TEST_CASE_METHOD(MemoryBench, "a kernel buffer is zeroed, aligned and contiguous, and ends in a gap") {
+TEST_CASE_METHOD(MemoryBench,
+                 "a kernel buffer is zeroed, aligned and contiguous, and ends in a gap") {
   memory.allocate(1);
   const BusAddress buffer = memory.allocate(8 * KiB, 64 * KiB);
   CHECK(raw(buffer) % (64 * KiB) == 0);
