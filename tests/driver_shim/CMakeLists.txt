@@ -1,8 +1,11 @@
 hcasim_tests(driver_shim driver_shim
+  cm_test.cc
   key_access_test.cc
   key_change_test.cc
   key_order_test.cc
   key_property_test.cc
+  mlx4_mailbox_test.cc
+  mlx4_wqe_test.cc
   scene.cc
   transfer_test.cc
 )
