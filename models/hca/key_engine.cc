@@ -97,7 +97,8 @@ KeyCommandResult KeyEngine::remove(std::uint32_t index) {
   KeyEntry removed = entry;
   removed.state = KeyState::invalid;
   change(KeyChange::removed, index, removed);
-  return {CommandStatus::ok, std::max(turn.now, drained), entry};
+  // A window that has only just left the region may still have reads in flight.
+  return {CommandStatus::ok, std::max({turn.now, drained, free_at_}), entry};
 }
 
 KeyCommandResult KeyEngine::query(std::uint32_t index) {

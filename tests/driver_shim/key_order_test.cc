@@ -207,5 +207,37 @@ TEST_CASE("no DMA uses a key once its owner can see that it is dead") {
   Scene::play(body, options);
 }
 
+TEST_CASE("reads in flight delay a window's invalidation, and its region's deregistration") {
+  constexpr Time memory_latency = 50us;
+  BenchOptions options;
+  options.node.pcie.memory_latency = memory_latency;
+  const auto body = [&](Scene& s) {
+    const Ends other = s.bench.connect();
+    const Key region = s.region(all_rights);
+    SendRequest bind = s.bind(s.context.alloc_window(WindowType::two));
+    bind.bind.region = region;
+    REQUIRE(other.b.complete(bind).status == Status::success);
+    const SendRequest read = s.access(Opcode::rdma_read, bind.bind.rkey, 0, Scene::size);
+    REQUIRE(other.a.complete(read).status == Status::success);
+    // The first send has the card fetch both receives, so that the second waits for no DMA.
+    other.b.post_receive({});
+    other.b.post_receive({});
+    REQUIRE(other.a.complete({}).status == Status::success);
+    other.b.next();
+    sim::sleep_for(1ms);
+
+    const std::array list{read, Scene::send_with_invalidate(bind.bind.rkey)};
+    require(other.a.qp.post_sends(list), "post");
+    while (s.context.driver().deregister_region(region) == Errno::ebusy) {
+    }
+    REQUIRE(other.b.cq.has_completion());
+    const auto invalidation = std::ranges::find_if(s.bench.packets, [](const SeenPacket& packet) {
+      return packet.headers.invalidate_key.has_value();
+    });
+    CHECK(other.b.next().visible_at > invalidation->time + memory_latency);
+  };
+  Scene::play(body, options);
+}
+
 }  // namespace
 }  // namespace hcasim::test

@@ -26,7 +26,8 @@ class KeyTrial {
       for (int i = 0; i < 4; ++i) allocate(kind);
     }
     for (const Ends& ends : connections_) restart(ends);
-    const std::array<fabric::Fault, 3> faults{
+    const std::array<fabric::Fault, 4> faults{
+        fabric::RandomFault{.mishap = fabric::Mishap::delay, .rate = 0.02, .delay = 5us},
         fabric::RandomFault{.mishap = fabric::Mishap::drop, .rate = 0.03},
         fabric::RandomFault{.mishap = fabric::Mishap::corrupt, .rate = 0.01},
         fabric::RandomFault{.mishap = fabric::Mishap::duplicate, .rate = 0.05}};
