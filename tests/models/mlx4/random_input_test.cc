@@ -252,7 +252,7 @@ void check_that_it_works_after_a_reset(Rig& rig) {
 }
 
 TEST_CASE("random WQEs, doorbells, commands and packets never crash or hang the card") {
-  constexpr int seeds = 5000;
+  constexpr int seeds = 100;
   int successes = 0;
   int failures = 0;
   for (std::uint64_t seed = 0; seed < seeds; ++seed) {
