@@ -24,6 +24,8 @@ endif()
 if(HCASIM_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
+  # The checks hide constants from GCC, which then warns of conversions that cannot lose anything.
+  add_compile_options(-Wno-conversion)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
 endif()
