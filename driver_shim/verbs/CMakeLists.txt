@@ -3,6 +3,7 @@ target_sources(hcasim_driver_shim PRIVATE
   context.cc
   cq.cc
   dma_watcher.cc
+  driver.cc
   page_layout.cc
   qp.cc
   qp_attributes.cc

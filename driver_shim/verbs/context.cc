@@ -37,7 +37,7 @@ Region Context::register_region(host::VirtualAddress address, std::uint64_t leng
 Region Context::register_physical_region(host::VirtualAddress address, std::uint64_t length,
                                          Access access, std::optional<Pd> pd) {
   constexpr std::string_view action = "register a physical region";
-  const auto pages = memory().pin(address, length);
+  const auto pages = memory().pin(address, length, host::Pin::writable);
   if (!pages) throw Error{Errno::efault, action};
   const PhysicalRegionSpec spec{pd.value_or(pd_), *pages,       log_host_page_size,
                                 length,           raw(address), access};

@@ -90,6 +90,16 @@ bool is_valid_change(Service service, QpState from, const QpAttributes& change) 
   return false;
 }
 
+QpAttributes initial(Service service, Access rights, std::uint32_t queue_key) {
+  QpAttributes change{.state = QpState::init, .pkey_index = 0, .port = first_port};
+  if (service == Service::ud) {
+    change.qkey = queue_key;
+  } else {
+    change.access = rights;
+  }
+  return change;
+}
+
 QpAttributes ready_to_receive(Service service, const ConnectionSettings& own, const Peer& peer) {
   QpAttributes change{.state = QpState::rtr};
   if (service == Service::ud) return change;

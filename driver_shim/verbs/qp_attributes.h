@@ -9,7 +9,15 @@ namespace hcasim::verbs {
 
 inline constexpr std::uint32_t max_psn = 0xffffff;
 
-// A modification changes the fields that are present. Cards have one port and one partition.
+enum class MigrationState : std::uint8_t { migrated, rearm, armed };
+
+struct AlternatePath {
+  Path path;
+  std::uint16_t pkey_index = 0;
+  std::uint8_t timeout = 0;
+};
+
+// A modification changes the fields that are present. PSNs are cut to 24 bits.
 struct QpAttributes {
   std::optional<QpState> state;
   std::optional<Access> access;
@@ -25,6 +33,13 @@ struct QpAttributes {
   std::optional<std::uint8_t> timeout;
   std::optional<std::uint8_t> retry_count;
   std::optional<std::uint8_t> rnr_retry;
+  std::optional<std::uint16_t> pkey_index;
+  std::optional<std::uint8_t> port;
+  std::optional<QpState> current_state;  // in place of what the driver believes it to be
+  std::optional<bool> notify_drained;    // asks for sq_drained, on going to SQD
+  std::optional<AlternatePath> alternate_path;
+  std::optional<MigrationState> migration_state;
+  bool draining = false;  // only from a query
 };
 
 // True if the verbs allow the transition, `change` holds every field that it needs and none that
@@ -50,6 +65,8 @@ struct Peer {
   std::uint32_t starting_psn = 0;
 };
 
+// To INIT, on the first port and in its first partition.
+QpAttributes initial(Service service, Access rights, std::uint32_t queue_key = 0);
 QpAttributes ready_to_receive(Service service, const ConnectionSettings& own, const Peer& peer);
 QpAttributes ready_to_send(Service service, const ConnectionSettings& own);
 

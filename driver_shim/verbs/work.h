@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "driver_shim/verbs/addressing.h"
 #include "models/hca/types.h"
 #include "models/host/address_space.h"
 #include "sim/span.h"
@@ -17,14 +18,15 @@ using hca::CompletionOpcode;
 using hca::Cqn;
 using hca::EventType;
 using hca::Key;
-using hca::Lid;
 using hca::Opcode;
 using hca::Pd;
-using hca::Qpn;
 using hca::QpState;
 using hca::Service;
 using hca::Status;
 using hca::WindowType;
+
+enum class Srqn : std::uint32_t {};
+enum class Xrcd : std::uint32_t {};
 
 // A UD receive begins with room for a GRH, whether or not the packet had one.
 inline constexpr std::uint32_t grh_bytes = 40;
@@ -52,11 +54,6 @@ constexpr bool has_data(Opcode opcode) {
 struct RemoteAddress {
   std::uint64_t address = 0;
   Key rkey{};
-};
-
-struct Path {
-  Lid dlid{};
-  std::uint8_t service_level = 0;
 };
 
 // Where a UD send goes.
@@ -99,6 +96,7 @@ struct SendRequest {
   Bind bind;
   FastRegistration fast_reg;
   Destination destination;
+  Srqn remote_srq{};  // of XRC
   bool signaled = true;
   bool solicited = false;
   bool fence = false;
@@ -126,12 +124,17 @@ struct Completion {
   std::optional<Key> invalidated;
   Lid source_lid{};  // UD only
   Qpn source_qpn{};  // UD only
+  bool has_grh = false;
+  std::optional<std::uint64_t> timestamp;  // by the card's clock, in place of the source LID
 };
 
+// The type says which of the other fields applies. Every context hears of ports and of the device.
 struct AsyncEvent {
   EventType type{};
-  Qpn qpn{};  // unless the type is cq_err
-  Cqn cqn{};  // if it is
+  Qpn qpn{};
+  Cqn cqn{};
+  Srqn srqn{};
+  std::uint8_t port = 0;
 };
 
 }  // namespace hcasim::verbs

@@ -68,7 +68,8 @@ void SimulatedAddressSpace::unwatch(VirtualAddress address, std::uint64_t length
 }
 
 std::optional<std::vector<BusAddress>> SimulatedAddressSpace::pin(VirtualAddress address,
-                                                                  std::uint64_t length) {
+                                                                  std::uint64_t length,
+                                                                  Pin /*use*/) {
   std::vector<BusAddress> pages;
   if (length == 0) return pages;
   if (address + length < address) return std::nullopt;

@@ -16,14 +16,18 @@ constexpr VirtualAddress operator+(VirtualAddress address, std::uint64_t offset)
   return VirtualAddress{raw(address) + offset};
 }
 
+// What the card will do with pinned memory.
+enum class Pin : std::uint8_t { read_only, writable };
+
 // A program's memory, as a kernel driver sees it.
 class AddressSpace {
  public:
   virtual ~AddressSpace() = default;
 
-  // The start of each page that the range touches, or nothing if any of them is not mapped.
-  virtual std::optional<std::vector<BusAddress>> pin(VirtualAddress address,
-                                                     std::uint64_t length) = 0;
+  // The start of each page that the range touches, or nothing if any of them is not mapped,
+  // or is not mapped for that use.
+  virtual std::optional<std::vector<BusAddress>> pin(VirtualAddress address, std::uint64_t length,
+                                                     Pin use) = 0;
   virtual void unpin(VirtualAddress address, std::uint64_t length) = 0;
 };
 
@@ -49,7 +53,8 @@ class SimulatedAddressSpace final : public AddressSpace {
   // Holds as far as the end of the page.
   static BusAddress translate(VirtualAddress address);
 
-  std::optional<std::vector<BusAddress>> pin(VirtualAddress address, std::uint64_t length) override;
+  std::optional<std::vector<BusAddress>> pin(VirtualAddress address, std::uint64_t length,
+                                             Pin use) override;
   // Simulated pages never move, so there is nothing to undo.
   void unpin(VirtualAddress /*address*/, std::uint64_t /*length*/) override {}
 

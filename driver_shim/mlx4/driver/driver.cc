@@ -94,7 +94,7 @@ Errno Driver::dealloc_pd(Pd pd) {
 
 Result<Driver::Mapping> Driver::map(ContextId context, host::VirtualAddress address,
                                     std::uint64_t length, std::uint64_t iova) {
-  const auto host_pages = contexts_.at(context).memory->pin(address, length);
+  const auto host_pages = contexts_.at(context).memory->pin(address, length, host::Pin::writable);
   if (!host_pages) return Errno::efault;
   const verbs::PageLayout layout = verbs::with_largest_pages(*host_pages, iova);
   Mapping mapping{address, length, std::nullopt, layout.log_page_size};

@@ -25,7 +25,8 @@ Result<Driver::QueueMemory> Driver::map_queue(ContextId context, host::VirtualAd
                                               std::uint64_t bytes, host::VirtualAddress record,
                                               std::uint32_t record_bytes) {
   if (host::offset_in_page(buffer) != 0 || raw(record) % record_bytes != 0) return Errno::einval;
-  const auto record_page = contexts_.at(context).memory->pin(record, record_bytes);
+  const auto record_page =
+      contexts_.at(context).memory->pin(record, record_bytes, host::Pin::read_only);
   if (!record_page) return Errno::efault;
   const Mapping pinned_record{record, record_bytes};
   const Result<Mapping> mapped_buffer = map(context, buffer, bytes, 0);

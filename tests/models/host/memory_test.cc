@@ -53,7 +53,7 @@ TEST_CASE_METHOD(MemoryBench,
 
 TEST_CASE_METHOD(MemoryBench, "a program's pages are distinct and never neighbours on the bus") {
   const VirtualAddress buffer = space.allocate(4 * MiB);
-  const std::vector<BusAddress> pages = space.pin(buffer, 4 * MiB).value();
+  const std::vector<BusAddress> pages = space.pin(buffer, 4 * MiB, Pin::writable).value();
   CHECK(std::set(pages.begin(), pages.end()).size() == 1024);
   CHECK(std::ranges::adjacent_find(pages, [](BusAddress page, BusAddress next) {
           return page + page_size == next;
@@ -67,13 +67,13 @@ TEST_CASE_METHOD(MemoryBench, "a program's pages are distinct and never neighbou
 TEST_CASE_METHOD(MemoryBench, "pinning gives each page touched, and fails outside a buffer") {
   const VirtualAddress buffer = space.allocate(8 * KiB);
   space.allocate(8 * KiB);
-  CHECK(space.pin(buffer + 4095, 2).value().size() == 2);
-  CHECK(space.pin(buffer + 4095, 0).value().empty());
-  CHECK_FALSE(space.pin(buffer, 8 * KiB + 1));
-  CHECK_FALSE(space.pin(buffer, ~0ULL));
-  CHECK_FALSE(space.pin(VirtualAddress{0}, 1));
+  CHECK(space.pin(buffer + 4095, 2, Pin::writable).value().size() == 2);
+  CHECK(space.pin(buffer + 4095, 0, Pin::writable).value().empty());
+  CHECK_FALSE(space.pin(buffer, 8 * KiB + 1, Pin::writable));
+  CHECK_FALSE(space.pin(buffer, ~0ULL, Pin::writable));
+  CHECK_FALSE(space.pin(VirtualAddress{0}, 1, Pin::writable));
   space.release(buffer, 8 * KiB);
-  CHECK_FALSE(space.pin(buffer, 1));
+  CHECK_FALSE(space.pin(buffer, 1, Pin::writable));
 }
 
 TEST_CASE_METHOD(MemoryBench, "a filled buffer needs no storage, up to the limit of all memory") {
