@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace hcasim::host {
+class Host;
+}
+namespace hcasim::verbs {
+class Driver;
+}
+namespace hcasim::cm {
+class Manager;
+}
+
+namespace hcasim::hosting {
+
+// A booted node, which programs see as one adapter of their own machine.
+struct HostedNode {
+  std::string device_name;    // such as mlx4_0
+  std::uint32_t address = 0;  // IPv4 in host order, for rdma_cm
+  host::Host* host = nullptr;
+  verbs::Driver* driver = nullptr;
+  cm::Manager* cm = nullptr;
+};
+
+}  // namespace hcasim::hosting
