@@ -13,6 +13,10 @@ namespace hcasim::fabric {
 enum class Lid : std::uint16_t {};
 constexpr Lid lid_of_node(std::size_t index) { return static_cast<Lid>(index + 1); }
 
+inline constexpr Lid first_multicast_lid{0xc000};
+inline constexpr Lid permissive_lid{0xffff};
+constexpr bool is_multicast(Lid lid) { return lid >= first_multicast_lid && lid != permissive_lid; }
+
 // InfiniBand links are four lanes wide. Slowest first within each family.
 enum class LinkKind { sdr, ddr, qdr, fdr10, fdr, ethernet_10g };
 sim::Names<LinkKind> names(LinkKind);

@@ -38,7 +38,8 @@ Fields fields_of(const QpAttributes& a) {
 // The fields that mean anything to a service.
 Fields fields_of(Service service) {
   switch (service) {
-    case Service::rc: return ~qkey;
+    case Service::rc:
+    case Service::xrc: return ~qkey;
     case Service::uc: return access | peer_fields | sq_psn;
     case Service::ud: return qkey | sq_psn;
   }

@@ -16,6 +16,7 @@ struct Turn {
   sim::WorkId work = sim::WorkId::none;
   sim::Leg leg = sim::Leg::execution;
   Time retry_at{};
+  bool duplicate = false;  // for observers: see KeyRefused
 };
 
 enum class Progress { done, stalled, refused };

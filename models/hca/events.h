@@ -42,6 +42,8 @@ struct KeyRefused {
   KeyUser user;
   KeyEntry entry;    // that the key selected
   sim::WorkId work;  // the sender's request, on whichever node
+  // A read that had been answered already, and that the transport asked for again.
+  bool duplicate = false;
 };
 
 // Loopback packets too.

@@ -38,7 +38,8 @@ void KeyTable::report(const Turn& turn, KeyFault fault, KeyUse use, KeyUser user
                                  .length = length,
                                  .user = user,
                                  .entry = entry,
-                                 .work = turn.work});
+                                 .work = turn.work,
+                                 .duplicate = turn.duplicate});
 }
 
 }  // namespace hcasim::hca

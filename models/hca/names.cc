@@ -118,6 +118,13 @@ sim::Names<EventType> names(EventType /*tag*/) {
       {qp_req_err, "qp_req_err"},
       {qp_access_err, "qp_access_err"},
       {comm_est, "comm_est"},
+      {sq_drained, "sq_drained"},
+      {qp_last_wqe_reached, "qp_last_wqe_reached"},
+      {srq_err, "srq_err"},
+      {srq_limit_reached, "srq_limit_reached"},
+      {port_err, "port_err"},
+      {port_active, "port_active"},
+      {device_fatal, "device_fatal"},
   });
   return table;
 }

@@ -7,7 +7,8 @@ namespace {
 
 bool offers(Service service, Opcode opcode) {
   switch (service) {
-    case Service::rc: return true;
+    case Service::rc:
+    case Service::xrc: return true;
     case Service::uc: return !is_read_or_atomic(opcode) && opcode != Opcode::send_with_inv;
     case Service::ud:
       return opcode == Opcode::nop || opcode == Opcode::send || opcode == Opcode::send_with_imm;

@@ -14,6 +14,8 @@ using fabric::Lid;
 enum class Qpn : std::uint32_t {};
 enum class Cqn : std::uint32_t {};
 enum class Eqn : std::uint32_t {};
+enum class Srqn : std::uint32_t {};
+enum class Xrcd : std::uint16_t {};
 enum class Pd : std::uint32_t {};
 
 // The card and its provider both count a QP's send WQEs from 0, so each can name a request for
@@ -57,7 +59,10 @@ constexpr bool needs_local_write(Access rights) {
 
 enum class WindowType : std::uint8_t { one = 1, two = 2 };
 
-enum class Service : std::uint8_t { rc, uc, ud };
+enum class Service : std::uint8_t { rc, uc, ud, xrc };
+constexpr bool is_reliable(Service service) {
+  return service == Service::rc || service == Service::xrc;
+}
 
 enum class QpState : std::uint8_t { reset, init, rtr, rts, sqd, sq_error, error };
 sim::Names<QpState> names(QpState);
@@ -126,7 +131,20 @@ enum class Status : std::uint8_t {
 sim::Names<Status> names(Status);
 
 // Asynchronous events, named as in the verbs less the IBV_EVENT_ prefix.
-enum class EventType : std::uint8_t { cq_err, qp_fatal, qp_req_err, qp_access_err, comm_est };
+enum class EventType : std::uint8_t {
+  cq_err,
+  qp_fatal,
+  qp_req_err,
+  qp_access_err,
+  comm_est,
+  sq_drained,
+  qp_last_wqe_reached,
+  srq_err,
+  srq_limit_reached,
+  port_err,
+  port_active,
+  device_fatal,
+};
 sim::Names<EventType> names(EventType);
 
 }  // namespace hcasim::hca

@@ -139,7 +139,8 @@ std::uint32_t WqeFormat::max_inline_bytes(std::uint32_t stride) const {
 
 bool WqeFormat::supports(Opcode opcode) const {
   switch (service) {
-    case Service::rc: return true;
+    case Service::rc:
+    case Service::xrc: return true;
     case Service::uc: return !hca::is_read_or_atomic(opcode) && opcode != Opcode::send_with_inv;
     case Service::ud: return opcode == Opcode::send || opcode == Opcode::send_with_imm;
   }

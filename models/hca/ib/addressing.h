@@ -11,6 +11,7 @@ constexpr wire::Transport transport_of(Service service) {
     case Service::rc: return wire::Transport::rc;
     case Service::uc: return wire::Transport::uc;
     case Service::ud: return wire::Transport::ud;
+    case Service::xrc: return wire::Transport::xrc;
   }
   return wire::Transport::rc;
 }

@@ -7,6 +7,14 @@
 #include "models/hca/ib/transmit_stage.h"
 
 namespace hcasim::hca::ib {
+namespace {
+
+// A duplicate request may overtake the first answer, most of which then leaves only once.
+bool is_built_again(const Reply& reply, const ResponderState& state) {
+  return reply.repeated && reply.psn + reply.packets_built < state.answered;
+}
+
+}  // namespace
 
 ReplyStage::ReplyStage(Core& core) : PipelineStage{core} {
   pipeline_.to_reply.set_consumer(*this);
@@ -19,6 +27,7 @@ void ReplyStage::tick(Time now) {
   const sim::Queue<Reply>& replies = qp.responder.replies;
   if (!replies.empty() && replies.front().ready <= now) {
     Turn turn{now, replies.front().work};
+    turn.duplicate = is_built_again(replies.front(), qp.responder);
     if (!serve(turn, qp)) return stall(turn);
     stay_busy(now, chip_.config.reply);
   }
@@ -78,11 +87,14 @@ void ReplyStage::build_packet(const Turn& turn, QueuePair& qp) {
   // The stage is done with a packet when its read requests have all left.
   if (payload.moved != 0) stay_busy(chip_.pcie.read_slot_at());
   OutgoingReply outgoing{wire::encode(headers, std::move(payload.buffer), payload.end), qp.qpn,
-                         reply.repeated};
+                         is_built_again(reply, qp.responder)};
   outgoing.packet.work = reply.work;
   pipeline_.replies.push(std::move(outgoing),
                          ready_to_transmit(chip_, turn, chip_.config.reply, payload.finished));
   ++reply.packets_built;
+  if (reply.operation != wire::Operation::ack) {
+    qp.responder.answered = std::max(qp.responder.answered, reply.psn + reply.packets_built);
+  }
   if (is_last) qp.responder.replies.pop();
 }
 

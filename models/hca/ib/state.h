@@ -76,6 +76,7 @@ struct ResponderState {
   std::uint32_t msn = 0;
   bool nak_sent = false;  // then nothing more is said until the expected packet comes
   bool heard_from_peer = false;
+  Psn answered = 0;  // the first for which no response to a read or atomic has been built
 
   // The send or write that is arriving.
   std::optional<wire::Operation> message;

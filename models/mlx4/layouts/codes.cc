@@ -74,19 +74,27 @@ constexpr Table<QpState, QpStateCode, 8> states{{
     {QpState::sqd, QpStateCode::sq_draining},
 }};
 
-constexpr Table<Service, ServiceCode, 4> services{{
+constexpr Table<Service, ServiceCode, 5> services{{
     {Service::rc, ServiceCode::rc},
     {Service::uc, ServiceCode::uc},
     {Service::ud, ServiceCode::ud},
     {Service::ud, ServiceCode::mlx},
+    {Service::xrc, ServiceCode::xrc},
 }};
 
-constexpr Table<EventType, EventCode, 5> events{{
+constexpr Table<EventType, EventCode, 12> events{{
     {EventType::cq_err, EventCode::cq_error},
     {EventType::qp_fatal, EventCode::wq_catastrophic},
     {EventType::qp_req_err, EventCode::wq_invalid_request},
     {EventType::qp_access_err, EventCode::wq_access_error},
     {EventType::comm_est, EventCode::communication_established},
+    {EventType::sq_drained, EventCode::sq_drained},
+    {EventType::qp_last_wqe_reached, EventCode::srq_last_wqe},
+    {EventType::srq_err, EventCode::srq_catastrophic},
+    {EventType::srq_limit_reached, EventCode::srq_limit},
+    {EventType::port_err, EventCode::port_change},
+    {EventType::port_active, EventCode::port_change},
+    {EventType::device_fatal, EventCode::local_catastrophic},
 }};
 
 struct Transition {
@@ -125,6 +133,11 @@ std::optional<Service> service_of(ServiceCode code) { return find_name(services,
 
 EventCode code_of(EventType type) { return find_code(events, type); }
 std::optional<EventType> event_of(EventCode code) { return find_name(events, code); }
+std::optional<EventType> event_of(const Eqe& eqe) {
+  const std::optional<EventType> type = event_of(eqe.get<Eqe::code>());
+  const bool came_up = type == EventType::port_err && eqe.get<Eqe::subtype>() == Eqe::port_active;
+  return came_up ? EventType::port_active : type;
+}
 
 std::optional<CommandOpcode> transition_command(QpState from, QpState to) {
   if (to == QpState::reset) return CommandOpcode::to_rst_qp;
@@ -166,6 +179,10 @@ std::string_view name_of(CommandOpcode opcode) {
     case CommandOpcode::query_qp: return "QUERY_QP";
     case CommandOpcode::conf_special_qp: return "CONF_SPECIAL_QP";
     case CommandOpcode::mad_ifc: return "MAD_IFC";
+    case CommandOpcode::read_mcg: return "READ_MCG";
+    case CommandOpcode::write_mcg: return "WRITE_MCG";
+    case CommandOpcode::mgid_hash: return "MGID_HASH";
+    case CommandOpcode::diag_rprt: return "DIAG_RPRT";
     case CommandOpcode::modify_cq: return "MODIFY_CQ";
     case CommandOpcode::init2init_qp: return "INIT2INIT_QP";
     case CommandOpcode::sync_tpt: return "SYNC_TPT";

@@ -28,6 +28,8 @@ std::optional<hca::Service> service_of(ServiceCode code);  // MLX carries datagr
 
 EventCode code_of(hca::EventType type);
 std::optional<hca::EventType> event_of(EventCode code);
+// The same, but a port change needs its subtype.
+std::optional<hca::EventType> event_of(const Eqe& eqe);
 
 // The command that moves a QP between two states, if there is one.
 std::optional<CommandOpcode> transition_command(hca::QpState from, hca::QpState to);

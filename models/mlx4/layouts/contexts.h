@@ -22,6 +22,9 @@ constexpr hca::Qpn special_qpn(hca::Qpn base, std::uint32_t number, std::uint32_
   return hca::Qpn{raw(base) + 2 * number + port - 1};
 }
 
+// Set in the number of an XRC target QP, in commands and on the wire. It selects no context.
+inline constexpr std::uint32_t xrc_target_bit = 1U << 23;
+
 struct AddressPath : sim::Layout<AddressPath, 0x2c> {
   static constexpr std::uint8_t default_schedule_queue = 0x83;
 
@@ -82,11 +85,12 @@ struct QpContext : sim::Layout<QpContext, 0xf8> {
   using no_credits = Flag<0x90, 4>;  // set with an SRQ
   using min_rnr_timer = Bits<std::uint8_t, 0x94, 28, 24>;
   using next_receive_psn = Bits<std::uint32_t, 0x94, 23, 0>;
+  using xrc_domain = Bits<hca::Xrcd, 0x98, 15, 0>;
   using receive_cqn = Bits<hca::Cqn, 0x9c, 23, 0>;
   using doorbell_record = Quad<std::uint64_t, 0xa0>;  // 0 if there is no receive queue
   using qkey = Bits<std::uint32_t, 0xa8>;
   using has_srq = Flag<0xac, 24>;
-  using srqn = Bits<std::uint32_t, 0xac, 23, 0>;
+  using srqn = Bits<hca::Srqn, 0xac, 23, 0>;
   using msn = Bits<std::uint32_t, 0xb0, 23, 0>;
   using rq_wqe_counter = Half<std::uint16_t, 0xb4>;
   using sq_wqe_counter = Half<std::uint16_t, 0xb6>;
@@ -136,7 +140,7 @@ struct CqContext : sim::Layout<CqContext, 0x40> {
   using page_offset = Half<std::uint16_t, 0x0a>;
   using log_entries = Bits<std::uint8_t, 0x0c, 28, 24>;
   using uar = Bits<std::uint32_t, 0x0c, 23, 0>;
-  using moderation_period = Half<std::uint16_t, 0x10>;
+  using moderation_period = Half<std::uint16_t, 0x10>;  // in microseconds
   using moderation_count = Half<std::uint16_t, 0x12>;
   using eqn = Byte<hca::Eqn, 0x17>;
   using log_page_size = Byte<std::uint8_t, 0x18, 5, 0>;
@@ -164,10 +168,10 @@ struct EqContext : sim::Layout<EqContext, 0x40> {
 struct SrqContext : sim::Layout<SrqContext, 0x30> {
   using state = Bits<std::uint8_t, 0x00, 31, 28>;
   using log_entries = Bits<std::uint8_t, 0x00, 27, 24>;
-  using srqn = Bits<std::uint32_t, 0x00, 23, 0>;
+  using srqn = Bits<hca::Srqn, 0x00, 23, 0>;
   using log_stride = Byte<std::uint8_t, 0x04, 2, 0>;  // in units of 16 bytes
-  using xrc_domain = Half<std::uint16_t, 0x06>;
-  using xrc_cqn = Bits<hca::Cqn, 0x08, 23, 0>;
+  using xrc_domain = Half<hca::Xrcd, 0x06>;
+  using xrc_cqn = Bits<hca::Cqn, 0x08, 23, 0>;  // 0 unless it is an XRC SRQ
   using log_page_size = Byte<std::uint8_t, 0x10, 5, 0>;
   using mtt_offset = Quad<std::uint64_t, 0x10, 39, 0>;
   using pd = Bits<hca::Pd, 0x18, 23, 0>;

@@ -42,6 +42,7 @@ struct Cqe : sim::Layout<Cqe, 32> {
   using grh = Flag<0x08, 31>;
   using path_bits = Bits<std::uint8_t, 0x08, 30, 24>;
   using source_qpn = Bits<hca::Qpn, 0x08, 23, 0>;
+  using xrc_srqn = Bits<hca::Srqn, 0x08, 23, 0>;  // in its place, for an XRC target QP
   using service_level = Half<std::uint8_t, 0x0c, 15, 12>;
   using source_lid = Half<hca::Lid, 0x0e>;
   using timestamp_high = Bits<std::uint32_t, 0x0c>;  // in place of those two, if the CQ asks
@@ -57,6 +58,7 @@ struct Cqe : sim::Layout<Cqe, 32> {
 
 struct ErrorCqe : sim::Layout<ErrorCqe, 32> {
   using qpn = Bits<hca::Qpn, 0x00, 23, 0>;
+  using xrc_srqn = Bits<hca::Srqn, 0x08, 23, 0>;
   using wqe_counter = Half<std::uint16_t, 0x18>;
   using vendor_syndrome = Byte<std::uint8_t, 0x1a>;
   using syndrome = Byte<Syndrome, 0x1b>;
@@ -99,7 +101,7 @@ struct Eqe : sim::Layout<Eqe, 32> {
   // Which of these apply depends on the code.
   using cqn = Bits<hca::Cqn, 0x04, 23, 0>;
   using qpn = Bits<hca::Qpn, 0x04, 23, 0>;
-  using srqn = Bits<std::uint32_t, 0x04, 23, 0>;
+  using srqn = Bits<hca::Srqn, 0x04, 23, 0>;
   using cq_syndrome = Byte<std::uint8_t, 0x0f>;
   using port = Bits<std::uint8_t, 0x0c, 31, 28>;
   using token = Half<std::uint16_t, 0x06>;

@@ -37,9 +37,13 @@ enum class CommandOpcode : std::uint16_t {
   query_qp = 0x22,
   conf_special_qp = 0x23,
   mad_ifc = 0x24,
+  read_mcg = 0x25,
+  write_mcg = 0x26,
+  mgid_hash = 0x27,
   modify_cq = 0x2c,
   init2init_qp = 0x2d,
   sync_tpt = 0x2f,
+  diag_rprt = 0x30,
   nop = 0x31,
   mod_stat_cfg = 0x34,
   sw2hw_srq = 0x35,
@@ -99,9 +103,13 @@ inline constexpr std::uint16_t polled_token = 0xffff;
 inline constexpr std::uint32_t mailbox_bytes = 4 * KiB;  // also its alignment
 
 // Opcode modifiers.
-inline constexpr std::uint8_t hw2sw_without_mailbox = 1;       // HW2SW_MPT, _CQ and _EQ
+inline constexpr std::uint8_t hw2sw_without_mailbox = 1;       // HW2SW_MPT, _CQ, _EQ and _SRQ
 inline constexpr std::uint8_t cq_initialised_by_software = 1;  // SW2HW_CQ
 inline constexpr std::uint8_t reset_without_mailbox = 2;       // 2RST_QP
+inline constexpr std::uint8_t cq_resize = 0;                   // MODIFY_CQ
+inline constexpr std::uint8_t cq_moderate = 1;                 // MODIFY_CQ
+inline constexpr std::uint8_t transport_errors = 2;            // DIAG_RPRT
+inline constexpr std::uint8_t ignore_management_keys = 3;      // MAD_IFC
 
 // In MAP_EQ's input modifier, beside the EQ's number. Its input parameter is a mask of EventCodes.
 inline constexpr std::uint32_t unmap_events = 1U << 31;

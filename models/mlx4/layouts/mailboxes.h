@@ -68,8 +68,13 @@ struct QueryDevCap : sim::Layout<QueryDevCap, 0x100> {
   using ud = Flag<0x44, 2>;
   using xrc = Flag<0x44, 3>;
   using srq = Flag<0x44, 6>;
+  using ipoib_checksums = Flag<0x44, 7>;
+  using bad_pkey_counter = Flag<0x44, 8>;
+  using bad_qkey_counter = Flag<0x44, 9>;
   using memory_windows = Flag<0x44, 16>;
   using atomics = Flag<0x44, 18>;
+  using checks_ud_port = Flag<0x44, 20>;
+  using ud_multicast = Flag<0x44, 21>;
 
   using reserved_uars = Byte<std::uint8_t, 0x48, 7, 4>;
   using log_uar_area_megabytes = Byte<std::uint8_t, 0x49, 5, 0>;
@@ -85,6 +90,8 @@ struct QueryDevCap : sim::Layout<QueryDevCap, 0x100> {
   using log_max_groups = Byte<std::uint8_t, 0x63>;
   using reserved_pds = Byte<std::uint8_t, 0x64, 7, 4>;
   using log_max_pds = Byte<std::uint8_t, 0x65, 5, 0>;
+  using reserved_xrc_domains = Byte<std::uint8_t, 0x66, 7, 4>;
+  using log_max_xrc_domains = Byte<std::uint8_t, 0x67, 4, 0>;
   using software_cq_init = Flag<0x70, 23>;
 
   using rdmarc_entry_bytes = Half<std::uint16_t, 0x80>;
@@ -107,6 +114,7 @@ struct QueryDevCap : sim::Layout<QueryDevCap, 0x100> {
   using fast_register = Flag<0x94, 11>;
   using reserved_lkey = Bits<hca::Key, 0x98>;
 
+  using port_diagnostics = Flag<0x9c, 17>;
   using max_icm_bytes = Quad<std::uint64_t, 0xa0>;
   using user_clock = Byte<bool, 0xc1, 7, 7>;
 };
@@ -153,6 +161,9 @@ struct InitHca : sim::Layout<InitHca, 0x200> {
   using eqc = Quad<TablePlace, 0x80>;
   using rdmarc = Quad<TablePlace, 0x90>;  // its entries are counted for each QP
   using multicast_base = Quad<std::uint64_t, 0xc0>;
+  using log_group_entry_bytes = Byte<std::uint8_t, 0xd3, 4, 0>;
+  using log_hashed_groups = Byte<std::uint8_t, 0xd7, 4, 0>;  // the rest take collisions
+  using log_groups = Byte<std::uint8_t, 0xdb, 4, 0>;
   using mpt_base = Quad<std::uint64_t, 0xf0>;
   using enable_windows = Byte<bool, 0xf8, 7, 7>;
   using log_mpts = Byte<std::uint8_t, 0xfb, 5, 0>;

@@ -14,8 +14,9 @@ inline constexpr std::uint32_t control_bar_bytes = MiB;
 inline constexpr std::uint32_t hcr_offset = 0x80680;
 inline constexpr std::uint32_t ownership_offset = 0x8069c;  // reads 0 once, until 0 is written
 inline constexpr std::uint32_t reset_offset = 0xf0010;      // write 1
-// Drivers learn these three from QUERY_FW.
+// Drivers learn these from QUERY_FW.
 inline constexpr std::uint32_t error_buffer_offset = 0x1f020;
+inline constexpr std::uint32_t error_buffer_words = 16;  // the first is 0 until a fatal error
 inline constexpr std::uint32_t clock_offset = 0x78f50;
 inline constexpr std::uint32_t clear_interrupt_offset = 0xf0058;
 

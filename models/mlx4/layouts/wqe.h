@@ -49,7 +49,7 @@ struct ControlSegment : sim::Layout<ControlSegment, 16> {
   using blueflame_qpn = Bits<hca::Qpn, 0x4, 31, 8>;
   using fence = Flag<0x4, 6>;
   using units = Bits<std::uint8_t, 0x4, 5, 0>;  // of the whole WQE
-  using xrc_srqn = Bits<std::uint32_t, 0x8, 31, 8>;
+  using xrc_srqn = Bits<hca::Srqn, 0x8, 31, 8>;
   using strong_ordering = Flag<0x8, 7>;
   using completion = Bits<std::uint8_t, 0x8, 3, 2>;
   using solicited = Flag<0x8, 1>;
