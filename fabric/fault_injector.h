@@ -30,6 +30,7 @@ class FaultInjector {
   ~FaultInjector();
 
   void arm(std::span<const Fault> faults);
+  std::uint64_t packets_matched(std::size_t fault) const { return faults_.at(fault).matches; }
 
   // Every fault counts the packet. If several strike it, a drop wins, or else the first.
   std::optional<Strike> judge(Lid from, const Packet& packet);

@@ -28,4 +28,8 @@ Network::~Network() = default;
 
 void Network::arm_faults(std::span<const Fault> faults) { faults_->arm(faults); }
 
+std::uint64_t Network::packets_matched(std::size_t fault) const {
+  return faults_->packets_matched(fault);
+}
+
 }  // namespace hcasim::fabric

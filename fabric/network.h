@@ -33,6 +33,8 @@ class Network {
 
   // Replaces any earlier faults. Their counts and times start now.
   void arm_faults(std::span<const Fault> faults);
+  // How many packets the NthPacketFault at this position has counted.
+  std::uint64_t packets_matched(std::size_t fault) const;
 
   // Every packet that a card sends, whatever then becomes of it.
   sim::Probe<PacketSent>& sent() { return sent_; }

@@ -27,10 +27,10 @@ script:
             steps:
               # 16 KiB from this offset span five pages. Each registration takes the next tag.
               - fast_reg: {qp: i, fast_region: io, region: buffer, offset: 512, length: 16KiB, access: [local_write, remote_write]}
-              - recv: {qp: i}
+              - recv: {qp: i, region: buffer, offset: 32KiB}
               - expect_send: {qp: i, opcode: fast_reg}
               - rdma_write: {qp: t, region: disk, remote: io, signaled: false}
-              - send: {qp: t}
+              - send: {qp: t, region: disk, length: 64, inline: true}
               - expect_recv: {qp: i, invalidated: none}
               - local_inv: {qp: i, key: io}
               - expect_send: {qp: i, opcode: local_inv}
@@ -43,10 +43,10 @@ script:
             name: remote
             steps:
               - fast_reg: {qp: i, fast_region: io, region: buffer, offset: 512, length: 16KiB, access: [local_write, remote_write]}
-              - recv: {qp: i}
+              - recv: {qp: i, region: buffer, offset: 32KiB}
               - expect_send: {qp: i, opcode: fast_reg}
               - rdma_write: {qp: t, region: disk, remote: io, signaled: false}
-              - send: {qp: t, invalidate: io}
+              - send: {qp: t, region: disk, length: 64, inline: true, invalidate: io}
               - expect_recv: {qp: i, invalidated: io}
         - expect_send: {qp: t}
 

@@ -22,6 +22,7 @@ queue_pairs:
 regions:
   original: {node: client, size: 8KiB, fill: 0x3c}
   copy: {node: client, size: 8KiB}
+  inbox: {node: server, size: 64}
   # Unlike an ordinary region, a physical one can be invalidated.
   store: {node: server, size: 8KiB, kind: physical, access: [local_write, remote_read, remote_write]}
 
@@ -32,14 +33,14 @@ script:
   - expect_send: {qp: c}
   - expect_memory: {region: copy, fill: 0x3c}
 
-  - recv: {qp: s}
-  - send: {qp: c, invalidate: store}
+  - recv: {qp: s, region: inbox}
+  - send: {qp: c, region: original, length: 64, invalidate: store}
   - expect_recv: {qp: s, invalidated: store}
   - expect_send: {qp: c}
 
   # With the link gone, the retries run out.
   - wait: 1ms
-  - send: {qp: c}
+  - send: {qp: c, region: original, length: 64}
   - expect_send: {qp: c, status: retry_exc_err}
 
 expect:

@@ -28,11 +28,11 @@ script:
   # A region cannot go while a window is bound to it.
   - dereg: {key: estate, error: ebusy}
 
-  # The guest hands the key back in a send, which may be empty. The owner's card invalidates it
-  # before the receive completes.
-  - recv: {qp: to_guest}
-  - send: {qp: to_owner, invalidate: lease}
-  - expect_recv: {qp: to_guest, length: 0, invalidated: lease}
+  # The guest hands the key back in a send. The owner's card invalidates it before the receive
+  # completes.
+  - recv: {qp: to_guest, region: estate, offset: 15KiB}
+  - send: {qp: to_owner, region: gift, length: 64, invalidate: lease}
+  - expect_recv: {qp: to_guest, length: 64, invalidated: lease}
   - expect_send: {qp: to_owner}
 
   # It can now be bound again, under the next tag. A zero-based window hides the owner's addresses.

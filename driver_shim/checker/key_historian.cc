@@ -74,11 +74,12 @@ std::string join_some(std::vector<std::string> stories) {
 
 }  // namespace
 
-void KeyHistorian::watch(hca::Lid lid, std::string node_name, hca::Probes& probes) {
+void KeyHistorian::watch(hca::Lid lid, std::string node_name, Clock clock, hca::Probes& probes) {
   Card& card = cards_[lid];
   card.name = std::move(node_name);
+  card.clock = clock;
   probes.key_changed.attach([&card](const hca::KeyChanged& event) { record(card, event); });
-  probes.key_refused.attach([&card](const hca::KeyRefused& event) { record(card, event); });
+  probes.key_refused.attach([this, &card](const hca::KeyRefused& event) { record(card, event); });
   probes.qp_state_changed.attach([&card](const hca::QpStateChanged& event) {
     if (event.to == hca::QpState::reset) card.refusals.erase(event.qpn);
   });
@@ -98,10 +99,11 @@ void KeyHistorian::record(Card& card, const hca::KeyChanged& event) {
   ++history.total;
 }
 
-void KeyHistorian::record(Card& card, const hca::KeyRefused& event) {
+void KeyHistorian::record(Card& card, const hca::KeyRefused& event) const {
   const auto known = card.histories.find(event.index);
-  card.refusals.try_emplace(
+  const auto [refusal, is_first] = card.refusals.try_emplace(
       event.user.qpn, Refusal{event, known == card.histories.end() ? History{} : known->second});
+  if (is_first && listener_) listener_(tell(card, refusal->second));
 }
 
 std::string KeyHistorian::explain(hca::Lid lid, hca::Qpn qpn) const {
@@ -132,10 +134,15 @@ std::string KeyHistorian::tell(const Card& card, const Refusal& refusal) const {
                                     hca::with_tag(event.key, 0));
   std::string text =
       fmt::format("{} refused key {} because {}\n", card.name, key, hca::describe(event.fault));
-  text += fmt::format("  {}: presented for {}{} through {}\n", when(event.time, event.cycle),
+  text += fmt::format("  {}: presented for {}{} through {}\n", when(card, event.time),
                       hca::describe(event.use),
                       event.length == 0 ? "" : " of " + describe_range(event.address, event.length),
                       describe_qp(event.user.qpn, card.qp_names));
+  if (event.duplicate) {
+    text +=
+        "  the request was a duplicate of one that had already been answered: a card repeats a "
+        "read, and checks its key again\n";
+  }
   const std::string mismatch =
       describe_mismatch(event, describe_qp(event.entry.qpn, card.qp_names));
   if (!mismatch.empty()) text += fmt::format("  {}\n", mismatch);
@@ -147,7 +154,7 @@ std::string KeyHistorian::tell(const Card& card, const Refusal& refusal) const {
               : fmt::format("  the last {} of the key's {} changes:\n", history.changes.size(),
                             history.total);
   for (const hca::KeyChanged& change : history.changes) {
-    text += fmt::format("    {}: {}\n", when(change.time, change.cycle), tell(card, change));
+    text += fmt::format("    {}: {}\n", when(card, change.time), tell(card, change));
   }
   return text;
 }
@@ -172,9 +179,10 @@ std::string KeyHistorian::tell(const Card& card, const hca::KeyChanged& event) c
   broken_invariant("every change of a key has its words");
 }
 
-std::string KeyHistorian::when(Time time, std::int64_t cycle) const {
+std::string KeyHistorian::when(const Card& card, Time time) const {
   if (time < origin_) return "during set-up";
-  return fmt::format("at {:.3f} us, cycle {}", to_microseconds(time - origin_), cycle);
+  return fmt::format("at {:.3f} us, cycle {}", to_microseconds(time - origin_),
+                     card.clock.cycle_at(time) - card.clock.cycle_at(origin_));
 }
 
 std::string KeyHistorian::node_name(hca::Lid lid) const {

@@ -3,9 +3,11 @@
 #include <boost/circular_buffer.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "models/hca/events.h"
@@ -23,12 +25,16 @@ class KeyHistorian {
   static constexpr std::size_t most_refusals_shown = 4;
 
   // The probes must not emit once the historian is gone.
-  void watch(hca::Lid lid, std::string node_name, hca::Probes& probes);
+  void watch(hca::Lid lid, std::string node_name, Clock clock, hca::Probes& probes);
+  // Also tells each QP's story to `listener`, at the moment of the refusal.
+  void narrate_to(std::function<void(const std::string&)> listener) {
+    listener_ = std::move(listener);
+  }
 
   // What explanations call these, beside their numbers. A key's name holds for all its tags.
   void name_qp(hca::Lid lid, hca::Qpn qpn, std::string name);
   void name_key(hca::Lid lid, hca::Key key, std::string name);
-  // Anything earlier is said to have happened during set-up.
+  // Times and cycles count from here. Anything earlier is said to have happened during set-up.
   void count_time_from(Time origin) { origin_ = origin; }
 
   // Each gives whole lines, or nothing if no key was refused. A QP's story is its first refusal
@@ -48,6 +54,7 @@ class KeyHistorian {
   };
   struct Card {
     std::string name;
+    Clock clock = Clock::continuous();
     std::map<hca::Qpn, std::string> qp_names;
     std::map<hca::Key, std::string> key_names;
     std::unordered_map<std::uint32_t, History> histories;
@@ -55,15 +62,16 @@ class KeyHistorian {
   };
 
   static void record(Card& card, const hca::KeyChanged& event);
-  static void record(Card& card, const hca::KeyRefused& event);
+  void record(Card& card, const hca::KeyRefused& event) const;
 
   void tell_refusals(const Card& card, std::vector<std::string>& stories) const;
   std::string tell(const Card& card, const Refusal& refusal) const;
   std::string tell(const Card& card, const hca::KeyChanged& event) const;
-  std::string when(Time time, std::int64_t cycle) const;
+  std::string when(const Card& card, Time time) const;
   std::string node_name(hca::Lid lid) const;
 
   std::map<hca::Lid, Card> cards_;
+  std::function<void(const std::string&)> listener_;
   Time origin_{};
 };
 

@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <optional>
 
 #include "sim/bytes.h"
 #include "sim/units.h"
@@ -18,12 +19,25 @@ struct Bounds {
   std::uint32_t max;
 };
 
-std::uint32_t within(Bounds bounds, std::uint64_t value, std::string_view text) {
-  if (value < bounds.min || value > bounds.max) {
-    throw BadValue{fmt::format("'{}' is not between {} and {}", text, bounds.min, bounds.max)};
+// Empty if the text is no such number, so that one message can say all that is wanted.
+template <typename Parse>
+std::optional<std::uint32_t> within(Bounds bounds, Parse parse, std::string_view text) {
+  try {
+    const std::uint64_t value = parse(text);
+    if (value < bounds.min || value > bounds.max) return std::nullopt;
+    return static_cast<std::uint32_t>(value);
+  } catch (const BadValue&) {
+    return std::nullopt;
   }
-  return static_cast<std::uint32_t>(value);
 }
+
+std::uint32_t parse_units(std::string_view text, std::string_view unit, Bounds bounds) {
+  if (const auto value = within(bounds, sim::parse_count, text)) return *value;
+  throw BadValue{fmt::format("'{}' is not a whole number from {} to {}; the unit is {}", text,
+                             bounds.min, bounds.max, unit)};
+}
+
+std::string describe(Bounds bounds) { return fmt::format("{} to {}", bounds.min, bounds.max); }
 
 void set_slot(host::PcieConfig& pcie, std::string_view text) {
   const std::string wanted = sim::lower_case(text);
@@ -43,27 +57,31 @@ void set_slot(host::PcieConfig& pcie, std::string_view text) {
 struct Table {
   void count(std::string name, std::uint32_t& field, std::string_view unit, Bounds bounds,
              std::string meaning) {
-    rows.push_back({std::move(name), unit, std::move(meaning), [&field, bounds](auto text) {
-                      field = within(bounds, sim::parse_count(text), text);
-                    }});
+    rows.push_back(
+        {std::move(name), unit, describe(bounds), std::move(meaning),
+         [&field, unit, bounds](auto text) { field = parse_units(text, unit, bounds); }});
   }
 
   void cycles(std::string name, Cycles& field, std::uint32_t min, std::string meaning) {
-    rows.push_back({std::move(name), "cycles", std::move(meaning), [&field, min](auto text) {
-                      field = Cycles{within({min, 1'000'000}, sim::parse_count(text), text)};
-                    }});
+    const Bounds bounds{min, 1'000'000};
+    rows.push_back(
+        {std::move(name), "cycles", describe(bounds), std::move(meaning),
+         [&field, bounds](auto text) { field = Cycles{parse_units(text, "cycles", bounds)}; }});
   }
 
   void power_of_two(std::string name, std::uint32_t& field, Bounds bounds, std::string meaning) {
-    rows.push_back({std::move(name), "", std::move(meaning), [&field, bounds](auto text) {
-                      field = within(bounds, sim::parse_size(text), text);
+    const std::string allowed = fmt::format(
+        "a power of two from {} to {}", sim::format_size(bounds.min), sim::format_size(bounds.max));
+    rows.push_back({std::move(name), "bytes", allowed, std::move(meaning),
+                    [&field, bounds, allowed](auto text) {
+                      field = within(bounds, sim::parse_size, text).value_or(0);
                       if (std::has_single_bit(field)) return;
-                      throw BadValue{fmt::format("'{}' is not a power of two", text)};
+                      throw BadValue{fmt::format("'{}' is not {}", text, allowed)};
                     }});
   }
 
   void time(std::string name, Time& field, std::string meaning) {
-    rows.push_back({std::move(name), "", std::move(meaning), [&field](auto text) {
+    rows.push_back({std::move(name), "time", "0 to 1ms", std::move(meaning), [&field](auto text) {
                       field = sim::parse_time(text);
                       if (field <= std::chrono::milliseconds{1}) return;
                       throw BadValue{fmt::format("'{}' is longer than the limit of 1ms", text)};
@@ -72,15 +90,14 @@ struct Table {
 
   template <typename Enum>
   void choice(std::string name, Enum& field, std::string meaning) {
-    rows.push_back({std::move(name), "", std::move(meaning), [&field](auto text) {
-                      if (const auto value = sim::named<Enum>(sim::lower_case(text))) {
-                        field = *value;
-                        return;
-                      }
-                      std::vector<std::string_view> valid;
-                      for (const auto& row : names(field)) valid.push_back(row.text);
-                      throw BadValue{
-                          fmt::format("'{}' is not one of: {}", text, fmt::join(valid, ", "))};
+    std::vector<std::string_view> valid;
+    for (const auto& row : names(field)) valid.push_back(row.text);
+    const std::string allowed = fmt::format("{}", fmt::join(valid, ", "));
+    rows.push_back({std::move(name), "", allowed, std::move(meaning), [&field, allowed](auto text) {
+                      const auto value = sim::named<Enum>(sim::lower_case(text));
+                      if (!value)
+                        throw BadValue{fmt::format("'{}' is not one of: {}", text, allowed)};
+                      field = *value;
                     }});
   }
 
@@ -123,13 +140,13 @@ void add_pipeline(Table& table, hca::Config& card) {
 }
 
 void add_keys(Table& table, hca::Config& card) {
-  table.rows.push_back({"memory_extensions", "",
+  table.rows.push_back({"memory_extensions", "", "true, false",
                         "Offer type 2 windows, fast registration and invalidation",
                         [&card](auto text) { card.memory_extensions = sim::parse_flag(text); }});
   table.choice("strong_ordering", card.strong_ordering,
-               "What a key operation waits for: acknowledged or transmitted");
+               "What a key operation waits for in the requests before it");
   table.choice("refused_invalidate", card.refused_invalidate,
-               "Answer to a refused send-with-invalidate: silence, nak or ack");
+               "Answer to a refused send-with-invalidate");
   table.fifo("key", card.key_fifo_depth, "Local key operations under way");
   table.cycles("bind", card.bind, 1, "Key engine time for a window bind");
   table.cycles("fast_register", card.fast_register, 1, "Key engine time for a fast registration");
@@ -143,7 +160,7 @@ void add_keys(Table& table, hca::Config& card) {
 }
 
 void add_pcie(Table& table, host::PcieConfig& pcie) {
-  table.rows.push_back({"pcie", "", "Generation and width of the slot",
+  table.rows.push_back({"pcie", "", "gen1x1 to gen4x16", "Generation and width of the slot",
                         [&pcie](auto text) { set_slot(pcie, text); }});
   table.time("pcie_latency", pcie.latency, "One way between the card and the memory controller");
   table.time("memory_latency", pcie.memory_latency, "Host memory's time to answer a DMA read");

@@ -21,7 +21,8 @@ struct NodeConfig {
 // One setting, bound to the configuration that it changes.
 struct Parameter {
   std::string name;
-  std::string_view unit;  // empty where the value carries its own, or has none
+  std::string_view unit;  // empty for a choice
+  std::string allowed;    // the values that it takes, in words
   std::string meaning;
   std::function<void(std::string_view text)> set;  // throws sim::BadValue
 };

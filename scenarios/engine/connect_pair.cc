@@ -34,9 +34,18 @@ void await(const Endpoint& end, const cm::Connection& connection, cm::State from
   throw Failure{fmt::format("{} cannot connect: the peer did not answer", end.node.name())};
 }
 
+void loop_back(const Endpoint& end, const Endpoint& peer) {
+  verbs::require(end.qp.connect(end.settings, {peer.qp.lid(), peer.qp.number()}), "connect a QP");
+}
+
 }  // namespace
 
 void connect_pair(const Endpoint& active, const Endpoint& passive) {
+  if (&active.node == &passive.node) {
+    loop_back(active, passive);
+    if (&active.qp != &passive.qp) loop_back(passive, active);
+    return;
+  }
   cm::Manager& caller = active.node.cm();
   cm::Manager& listener = passive.node.cm();
   verbs::require(listener.listen(port), "listen for a connection");

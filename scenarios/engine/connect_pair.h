@@ -14,7 +14,7 @@ struct Endpoint {
 
 // Connects two RC QPs by the CM's messages, with one thread playing both programs. Each end keeps
 // its own timers and retry counts, where a REQ would impose the active end's on both.
-// Throws Failure or verbs::Error.
+// QPs of one node need no messages. Throws Failure or verbs::Error.
 void connect_pair(const Endpoint& active, const Endpoint& passive);
 
 }  // namespace hcasim::scenarios

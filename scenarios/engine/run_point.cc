@@ -28,6 +28,15 @@ void check(const Expectation& expected, PointResult& result) {
       describe_bounds(expected), value ? fmt::format("is {:.10g}", *value) : "was never measured"));
 }
 
+void add_notes(const System& system, PointResult& result) {
+  for (std::string& note : system.describe_idle_faults()) result.notes.push_back(std::move(note));
+  if (!result.breakdown_us.empty() && find_metric(result.metrics, "retransmits") > 0) {
+    result.notes.emplace_back(
+        "Packets were retransmitted. The breakdown has no part for the time lost to timeouts and "
+        "retries, which it counts under queueing or ordering_stall.");
+  }
+}
+
 }  // namespace
 
 PointResult run_point(const Scenario& scenario, const RunOptions& options) {
@@ -39,6 +48,7 @@ PointResult run_point(const Scenario& scenario, const RunOptions& options) {
       scenario.workload);
   // The metrics of a run that broke off would only add noise to its one real failure.
   if (!result.passed()) return result;
+  add_notes(system, result);
   for (const Expectation& expected : scenario.expectations) check(expected, result);
   return result;
 }

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "scenarios/engine/results.h"
+#include "sim/time.h"
 
 namespace hcasim::scenarios {
 
@@ -14,6 +16,7 @@ struct Scenario;
 struct RunOptions {
   bool every_cycle = false;
   std::optional<std::filesystem::path> pcap;  // the file to write; its folder must exist
+  std::function<void(Time now)> on_progress;  // called about once a simulated millisecond
 };
 
 // Simulates one point and checks its `expect`. Whatever goes wrong in the simulated system is a

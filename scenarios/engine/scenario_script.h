@@ -26,7 +26,7 @@ struct ObjectSpec {
 };
 
 struct QpSpec : ObjectSpec {
-  QpIndex peer{};  // on another node, and its peer is this one
+  QpIndex peer{};  // whose peer is this one; it may be on the same node, or be this very QP
   std::uint8_t timeout = 14;
   std::uint8_t retry_count = 7;
   std::uint8_t rnr_retry = 7;

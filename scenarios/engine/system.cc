@@ -28,6 +28,7 @@ constexpr std::size_t most_waits_shown = 24;
 System::System(const Scenario& scenario, const RunOptions& options)
     : scenario_{scenario},
       every_cycle_{options.every_cycle},
+      on_progress_{options.on_progress},
       simulation_{options.every_cycle ? Mode::every_cycle : Mode::skip_idle_cycles},
       network_{simulation_, scenario.fabric, scenario.nodes.size(), scenario.seed},
       software_{simulation_.scheduler} {
@@ -41,7 +42,7 @@ void System::add_node(const NodeSpec& spec) {
   fabric::Port& port = network_.port(nodes_.size());
   Node& node = *nodes_.emplace_back(std::make_unique<Node>(simulation_, spec, port));
   counters_.watch(node.engine().probes());
-  key_historian_.watch(node.lid(), node.name(), node.engine().probes());
+  key_historian_.watch(node.lid(), node.name(), node.engine().clock(), node.engine().probes());
   software_.start(fmt::format("the driver of {}", node.name()), Lifetime::task, [this, &node] {
     node.boot(scenario_.seed);
     if (++nodes_booted_ == nodes_.size()) booted_.notify();
@@ -73,7 +74,20 @@ void System::pause(Time duration) {
   sim::sleep_for(duration);
 }
 
-bool System::run() {
+bool System::run(std::function<void()> epilogue) {
+  attempt_tasks();
+  ended_ = software_.last_ran();
+  if (!failure_) simulation_.scheduler.settle(ended_ + longest_drain);
+  if (!failure_ && epilogue) {
+    spawn("the end of the run", std::move(epilogue));
+    attempt_tasks();
+  }
+  software_.stop();
+  if (capture_) capture_->close();
+  return !failure_;
+}
+
+void System::attempt_tasks() {
   try {
     run_tasks();
   } catch (const Failure& failure) {
@@ -81,11 +95,6 @@ bool System::run() {
   } catch (const verbs::Error& error) {
     failure_ = error.what();
   }
-  ended_ = software_.last_ran();
-  if (!failure_) simulation_.scheduler.settle(ended_ + longest_drain);
-  software_.stop();
-  if (capture_) capture_->close();
-  return !failure_;
 }
 
 void System::run_tasks() {
@@ -100,6 +109,7 @@ void System::run_tasks() {
                       as_details(describe_waits())};
       case Progress::out_of_time: throw Failure{describe_limit() + as_details(describe_waits())};
     }
+    if (on_progress_) on_progress_(simulation_.now());
   }
 }
 
@@ -146,6 +156,22 @@ PointResult System::result() const {
   result.metrics =
       setup_ended_ ? counters_.metrics(ended_ - metrics_began_) : Counters{}.metrics({});
   return result;
+}
+
+std::vector<std::string> System::describe_idle_faults() const {
+  std::vector<std::string> notes;
+  for (std::size_t index = 0; setup_ended_ && index < scenario_.faults.size(); ++index) {
+    const auto* fault = std::get_if<fabric::NthPacketFault>(&scenario_.faults[index]);
+    if (fault == nullptr) continue;
+    const std::uint64_t matched = network_.packets_matched(index);
+    if (matched >= fault->nth) continue;
+    notes.push_back(fmt::format("The fault '{}' with nth {} never struck: {} matched its filter.",
+                                sim::name_of(fault->mishap), fault->nth,
+                                matched == 0   ? "no packet"
+                                : matched == 1 ? "only 1 packet"
+                                               : fmt::format("only {} packets", matched)));
+  }
+  return notes;
 }
 
 std::vector<std::string> System::metric_names() {

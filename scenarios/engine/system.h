@@ -65,17 +65,21 @@ class System {
   // Runs until the tasks have returned and the cards have done the work in hand, and returns true;
   // or until a thread throws or the system stalls, and returns false. It then unwinds every
   // unfinished thread, so what threads refer to need only outlive this call.
-  bool run();
+  // The `epilogue` of a run that passed is a last thread, whose time is not counted.
+  bool run(std::function<void()> epilogue = {});
 
   // Why `lid`'s card has refused keys, with their histories. Empty if it has refused none.
   std::string explain_refusal(fabric::Lid lid) const { return key_historian_.explain(lid); }
 
   // After run(): the failure, if any, and the metrics that every run has. Workloads append theirs.
   PointResult result() const;
+  // A note for each fault whose nth packet never came.
+  std::vector<std::string> describe_idle_faults() const;
   static std::vector<std::string> metric_names();
 
  private:
   void add_node(const NodeSpec& spec);
+  void attempt_tasks();
   void run_tasks();
   Time limit() const;
   Time last_link_failure() const;
@@ -84,6 +88,7 @@ class System {
 
   const Scenario& scenario_;
   bool every_cycle_;
+  std::function<void(Time)> on_progress_;
   sim::Simulation simulation_;
   fabric::Network network_;
   std::unique_ptr<fabric::PcapWriter> capture_;

@@ -3,6 +3,7 @@
 
 #include "tests/scenarios/load/samples.h"
 #include "tests/tools/workspace.h"
+#include "tools/command/progress.h"
 
 namespace hcasim::test {
 namespace {
@@ -78,7 +79,8 @@ TEST_CASE_METHOD(Workspace, "devices gives each parameter's origin") {
   CHECK_THAT(run.out, Catch::Matches(R"([^]*\n  clock +427  MHz +published\n[^]*)"));
   CHECK_THAT(run.out,
              Catch::Matches(R"([^]*\n  invalidate +\d+  cycles +assumed +\d+ to \d+\n[^]*)"));
-  CHECK_THAT(run.out, Contains("switch_latency"));
+  CHECK_THAT(run.out, Contains("switch_latency") && Contains("Allowed: 1 to 1000000."));
+  CHECK_THAT(run.out, Catch::Matches(R"([^]*\n  pcie_max_payload +256  bytes [^]*)"));
 }
 
 TEST_CASE_METHOD(Workspace, "a failed expectation has status 1 and fails only its point") {
@@ -135,6 +137,37 @@ TEST_CASE_METHOD(Workspace, "the seed decides what is random", "[slow]") {
   REQUIRE(hcasim({"run", "s.yaml", "--out", "other", "--seed", "6"}).status == 0);
   CHECK(read("same/results.json") == read("file/results.json"));
   CHECK(read("other/results.json") != read("file/results.json"));
+}
+
+TEST_CASE_METHOD(Workspace, "an earlier run's captures go, and nothing else does") {
+  write("s.yaml", one_send + "sweep: {seed: [1, 2, 3]}");
+  REQUIRE(hcasim({"run", "s.yaml", "--out", "out", "--pcap"}).status == 0);
+  write("out/point-2/notes.txt", "mine");
+  write("out/point-kept/wire.pcap", "mine");
+  REQUIRE(hcasim({"run", "s.yaml", "--out", "out", "--pcap", "--seed", "1"}).status == 0);
+  CHECK(has("out/point-0/wire.pcap"));
+  CHECK(!has("out/point-1"));
+  CHECK(!has("out/point-2/wire.pcap"));
+  CHECK(read("out/point-2/notes.txt") == "mine");
+  CHECK(read("out/point-kept/wire.pcap") == "mine");
+}
+
+TEST_CASE("progress shows simulated time, in place on a terminal and seldom in a log") {
+  using namespace std::chrono_literals;
+  using tools::Progress;
+  Progress terminal{1, Progress::Audience::terminal};
+  const auto report = terminal.odometer();
+  report(2ms);
+  report(5ms);
+  CHECK(terminal.update(3s) == "\r0 of 1 points done, 5 ms simulated in 3 s");
+  CHECK(terminal.erase() == '\r' + std::string(41, ' ') + '\r');
+
+  Progress log{2, Progress::Audience::log};
+  log.count_point();
+  CHECK(log.update(29s).empty());
+  CHECK(log.update(30s) == "1 of 2 points done, 0 ms simulated in 30 s\n");
+  CHECK(log.update(31s).empty());
+  CHECK(log.erase().empty());
 }
 
 }  // namespace

@@ -1,6 +1,8 @@
 target_sources(hcasim_tools PRIVATE
   devices.cc
+  out_folder.cc
   point_pool.cc
+  progress.cc
   run.cc
   scenario_files.cc
 )

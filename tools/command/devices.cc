@@ -33,7 +33,8 @@ std::string parameter_table(const std::vector<presets::Parameter>& parameters,
                    std::string{sim::name_of(setting.origin)}, range_of(setting)});
     const std::string basis =
         setting.basis.empty() ? "" : fmt::format(" Basis: {}.", setting.basis);
-    table.add_text(fmt::format("      {}.{}", parameter.meaning, basis));
+    table.add_text(
+        fmt::format("      {}. Allowed: {}.{}", parameter.meaning, parameter.allowed, basis));
   }
   return table.render();
 }

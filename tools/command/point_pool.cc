@@ -33,6 +33,8 @@ namespace {
 
 using scenarios::PointResult;
 
+constexpr int heartbeat_ms = 1000;
+
 [[noreturn]] void throw_errno(const char* what) {
   throw std::system_error{errno, std::generic_category(), what};
 }
@@ -123,12 +125,14 @@ class Child {
   std::string message_;
 };
 
-// Waits until some child has said something, and collects those that have finished.
+// Waits until some child has said something or a heartbeat is due, and collects those that have
+// finished.
 void collect(std::list<Child>& children, const PointSink& sink) {
   std::vector<pollfd> pipes;
   pipes.reserve(children.size());
   for (const Child& child : children) pipes.push_back(child.readable());
-  if (poll(pipes.data(), pipes.size(), -1) < 0 && errno != EINTR) throw_errno("cannot wait");
+  if (poll(pipes.data(), pipes.size(), heartbeat_ms) < 0 && errno != EINTR)
+    throw_errno("cannot wait");
   auto child = children.begin();
   for (const pollfd& pipe : pipes) {
     if (pipe.revents == 0 || child->read_some()) {
@@ -147,11 +151,12 @@ unsigned available_cores() {
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
-void run_in_children(std::size_t count, unsigned jobs, const PointTask& task,
-                     const PointSink& sink) {
+void run_in_children(std::size_t count, unsigned jobs, const PointTask& task, const PointSink& sink,
+                     const std::function<void()>& heartbeat) {
   std::list<Child> children;
   for (std::size_t next = 0; next < count || !children.empty();) {
     while (next < count && children.size() < jobs) children.emplace_back(task, next++);
+    if (heartbeat) heartbeat();
     collect(children, sink);
   }
 }

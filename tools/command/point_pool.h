@@ -16,7 +16,8 @@ unsigned available_cores();
 // Runs `task` for each index below `count`, each in a child process of its own and `jobs` at a
 // time, and hands results to `sink` as they come. A task that throws or crashes gives a failed
 // result, and disturbs no other. No child outlives this call, or this process.
-void run_in_children(std::size_t count, unsigned jobs, const PointTask& task,
-                     const PointSink& sink);
+// `heartbeat` is called whenever there is news, and at least once a second.
+void run_in_children(std::size_t count, unsigned jobs, const PointTask& task, const PointSink& sink,
+                     const std::function<void()>& heartbeat = {});
 
 }  // namespace hcasim::tools

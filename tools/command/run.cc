@@ -4,15 +4,16 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
+#include <chrono>
 #include <cstdio>
 #include <filesystem>
-#include <system_error>
 #include <utility>
 
 #include "scenarios/engine/load/error.h"
 #include "scenarios/engine/run_point.h"
+#include "tools/command/out_folder.h"
 #include "tools/command/point_pool.h"
+#include "tools/command/progress.h"
 #include "tools/command/scenario_files.h"
 #include "tools/report/atomic_file.h"
 #include "tools/report/results_json.h"
@@ -69,33 +70,6 @@ std::optional<std::vector<Job>> load_jobs(const RunArguments& arguments) {
   return jobs;
 }
 
-// Done first, so that a long run does not end with nowhere to put its results.
-void make_folder(const fs::path& folder) {
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (!error && access(folder.c_str(), W_OK) != 0) error = {errno, std::generic_category()};
-  if (error) throw std::system_error{error, "cannot write to " + folder.string()};
-}
-
-// A line on a terminal that counts points. A log gets nothing.
-class Progress {
- public:
-  explicit Progress(std::size_t total) : total_{total} {}
-
-  void advance() { ++done_; }
-  void show() const {
-    if (is_visible_ && done_ < total_) fmt::print(stderr, "\r{} of {} points", done_, total_);
-  }
-  void erase() const {
-    if (is_visible_) fmt::print(stderr, "\r{:30}\r", "");
-  }
-
- private:
-  std::size_t total_;
-  std::size_t done_ = 0;
-  bool is_visible_ = isatty(STDERR_FILENO) != 0;
-};
-
 // Runs the points of all jobs as one list, and reports on each job, in order, once it is complete.
 class Runner {
  public:
@@ -103,19 +77,25 @@ class Runner {
       : arguments_{arguments},
         jobs_{std::move(jobs)},
         points_{jobs_.back().first_point + jobs_.back().outcome.points.size()},
-        progress_{points_} {}
+        progress_{points_, isatty(STDERR_FILENO) != 0 ? Progress::Audience::terminal
+                                                      : Progress::Audience::log} {}
 
   ExitStatus run() {
-    progress_.show();
     run_in_children(
         points_, arguments_.jobs.value_or(available_cores()),
         [this](std::size_t index) { return simulate(index); },
-        [this](std::size_t index, PointResult result) { record(index, std::move(result)); });
+        [this](std::size_t index, PointResult result) { record(index, std::move(result)); },
+        [this] { show_progress(); });
     if (jobs_.size() > 1) fmt::print("\n{}", terminal_summary(jobs_.size(), failed_));
     return failed_.empty() ? ExitStatus::passed : ExitStatus::failed;
   }
 
  private:
+  void show_progress() {
+    const auto elapsed = std::chrono::steady_clock::now() - began_;
+    fmt::print(stderr, "{}", progress_.update(std::chrono::floor<std::chrono::seconds>(elapsed)));
+  }
+
   Job& job_of(std::size_t index) {
     return *std::prev(std::ranges::upper_bound(jobs_, index, {}, &Job::first_point));
   }
@@ -123,12 +103,9 @@ class Runner {
   PointResult simulate(std::size_t index) {
     const Job& job = job_of(index);
     const std::size_t point = index - job.first_point;
-    scenarios::RunOptions options{.every_cycle = arguments_.every_cycle};
-    if (arguments_.pcap) {
-      const fs::path folder = job.folder / fmt::format("point-{}", point);
-      fs::create_directories(folder);
-      options.pcap = folder / "wire.pcap";
-    }
+    scenarios::RunOptions options{.every_cycle = arguments_.every_cycle,
+                                  .on_progress = progress_.odometer()};
+    if (arguments_.pcap) options.pcap = capture_file(job.folder, point);
     return scenarios::run_point(job.outcome.study.point(point), options);
   }
 
@@ -136,18 +113,17 @@ class Runner {
     Job& job = job_of(index);
     job.outcome.points[index - job.first_point] = std::move(result);
     ++job.finished;
-    progress_.advance();
+    progress_.count_point();
     while (reported_ < jobs_.size() &&
            jobs_[reported_].finished == jobs_[reported_].outcome.points.size()) {
       report(jobs_[reported_]);
       ++reported_;
     }
-    progress_.show();
   }
 
   // The terminal first: if the disk is full, the figures are still not lost.
   void report(const Job& job) {
-    progress_.erase();
+    fmt::print(stderr, "{}", progress_.erase());
     if (!job.outcome.passed()) failed_.push_back(job.outcome.study.source());
     fmt::print("{}{}", reported_ > 0 ? "\n\n" : "", terminal_report(job.outcome));
     if (arguments_.out) write_atomically(job.folder / "results.json", results_json(job.outcome));
@@ -158,6 +134,7 @@ class Runner {
   std::vector<Job> jobs_;
   std::size_t points_;
   Progress progress_;
+  std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
   std::size_t reported_ = 0;
   std::vector<std::string> failed_;
 };
@@ -169,7 +146,7 @@ ExitStatus run_command(const RunArguments& arguments) {
   std::optional<std::vector<Job>> jobs = load_jobs(arguments);
   if (!jobs) return ExitStatus::bad_input;
   if (arguments.out) {
-    for (const Job& job : *jobs) make_folder(job.folder);
+    for (const Job& job : *jobs) prepare_out_folder(job.folder);
   }
   return Runner{arguments, std::move(*jobs)}.run();
 }

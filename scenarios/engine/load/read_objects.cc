@@ -109,10 +109,6 @@ class ObjectReader {
   void check_peer(QpIndex index, const Field& field) const {
     const QpSpec& qp = scope_.qp(index);
     const QpSpec& peer = scope_.qp(qp.peer);
-    if (peer.node == qp.node) {
-      field.fail(fmt::format("{} is also on node {}; a connection joins two nodes",
-                             quote(peer.name), quote(nodes_[qp.node].name)));
-    }
     if (peer.peer != index) {
       field.fail(fmt::format("the peer of {} is {}, not {}", quote(peer.name),
                              quote(scope_.qp(peer.peer).name), quote(qp.name)));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/endian/conversion.hpp>
 #include <vector>
 
 #include "models/host/host.h"
@@ -63,22 +64,19 @@ class PolledByte {
   sim::Signal written_;
 };
 
-using Word = std::array<std::uint8_t, 8>;
-
-Word read_word(const Program& program, host::VirtualAddress address) {
-  Word word{};
+std::uint64_t read_word(const Program& program, host::VirtualAddress address) {
+  std::array<std::uint8_t, 8> word{};
   program.memory().read(address, word);
-  return word;
+  return boost::endian::load_little_u64(word.data());
 }
 
-// It must return the counter's old value, and leave a new one.
-void fetch_and_add(Program& client, std::uint64_t number) {
-  const Program& server = client.peer();
-  const Word before = read_word(server, server.source());
-  post_and_complete(client, number);
-  if (read_word(client, client.sink()) != before || read_word(server, server.source()) == before) {
-    throw Failure{fmt::format("atomic {} gave the wrong result", number + 1)};
-  }
+// Each returns what the one before it left. The server's memory is no witness: the new value may
+// still be on its way there when the client sees the completion.
+void check_atomic(const Program& client, std::uint64_t first_value, std::uint64_t number) {
+  const std::uint64_t returned = read_word(client, client.sink());
+  if (returned == first_value + number) return;
+  throw Failure{fmt::format("atomic {} returned {:#x}, not {:#x}", number + 1, returned,
+                            first_value + number)};
 }
 
 }  // namespace
@@ -110,14 +108,13 @@ sim::Distribution ping_pong_by_send(Program& program, Turn turn) {
 }
 
 sim::Distribution fetch_one_at_a_time(Program& client) {
+  const bool is_atomic = client.settings().test == PerftestKind::atomic_lat;
+  const std::uint64_t first_value = read_word(client.peer(), client.peer().source());
   sim::Distribution round_trips;
   for (std::uint64_t number = 0; number < client.settings().iterations; ++number) {
     const Time began = sim::now();
-    if (client.settings().test == PerftestKind::atomic_lat) {
-      fetch_and_add(client, number);
-    } else {
-      post_and_complete(client, number);
-    }
+    post_and_complete(client, number);
+    if (is_atomic) check_atomic(client, first_value, number);
     round_trips.add(sim::now() - began);
   }
   return round_trips;

@@ -1,5 +1,6 @@
 target_sources(hcasim_scenarios PRIVATE
   expectations.cc
+  leftovers.cc
   objects.cc
   posting.cc
   script.cc

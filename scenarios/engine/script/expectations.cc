@@ -96,6 +96,12 @@ Completion next_completion(ScriptQp& qp, WorkQueue queue) {
   return completion;
 }
 
+// A card acknowledges a write once it has issued it, so the requester's completion can come first.
+void await_writes_in_flight(const host::Pcie& pcie) {
+  const Time landed = pcie.writes_sent_at() + pcie.latency();
+  if (landed > sim::now()) sim::sleep_until(landed);
+}
+
 }  // namespace
 
 void expect(ScriptObjects& objects, const ExpectCompletion& step) {
@@ -122,6 +128,7 @@ void expect(ScriptObjects& objects, const ExpectEvent& step) {
 void expect(ScriptObjects& objects, const ExpectMemory& step) {
   const RegionSpec& region = objects.script().regions.at(raw(step.memory.region));
   const Node& node = objects.system().node(region.node);
+  await_writes_in_flight(node.host().pcie());
   std::array<std::uint8_t, 4 * KiB> buffer{};
   for (std::uint64_t done = 0; done < step.memory.length; done += buffer.size()) {
     const Bytes chunk = Bytes{buffer}.first(std::min(step.memory.length - done, buffer.size()));

@@ -42,6 +42,8 @@ class ScriptObjects {
   const Script& script() const { return script_; }
   // A script is one program on each node.
   verbs::Context& context(NodeIndex node);
+  const std::map<NodeIndex, verbs::Context*>& contexts() const { return contexts_; }
+  const std::vector<ScriptQp>& qps() const { return qps_; }
   ScriptQp& qp(QpIndex index) { return qps_.at(raw(index)); }
   Grant& grant(const KeyOwner& owner) { return grants_.at(owner); }
   verbs::Key key(const KeyRef& reference) const;

@@ -131,13 +131,18 @@ class RequestWriter {
   verbs::SendRequest& request_;
 };
 
+std::string describe_size(const ScriptQp& qp, std::uint32_t capacity) {
+  if (capacity == qp.spec.depth) return std::to_string(capacity);
+  return fmt::format("{} (depth {}, which the provider rounds up)", capacity, qp.spec.depth);
+}
+
 std::string explain_send_refusal(const ScriptQp& qp, std::size_t requests, Errno error) {
   if (error == Errno::enomem && qp.qp.send_room() < requests) {
     return fmt::format(
         "its send queue of {} is full\n"
         "  A slot is free again once expect_send has taken its completion, or a later one.\n"
         "  Take completions sooner, or raise the QP's depth.",
-        qp.qp.capacity().send_requests);
+        describe_size(qp, qp.qp.capacity().send_requests));
   }
   if (error == Errno::enomem) {
     return fmt::format("it takes at most {} B of inline data", qp.qp.capacity().inline_bytes);
@@ -154,7 +159,7 @@ std::string explain_receive_refusal(const ScriptQp& qp, Errno error) {
       "its receive queue of {} is full\n"
       "  A slot is free again once expect_recv has taken its completion.\n"
       "  Take completions sooner, or raise the QP's depth.",
-      qp.qp.capacity().receive_requests);
+      describe_size(qp, qp.qp.capacity().receive_requests));
 }
 
 std::string describe_outcome(Errno outcome) {

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "scenarios/engine/script/expectations.h"
+#include "scenarios/engine/script/leftovers.h"
 #include "scenarios/engine/script/objects.h"
 #include "scenarios/engine/script/posting.h"
 #include "scenarios/engine/system.h"
@@ -48,6 +49,8 @@ class Interpreter {
     system_.end_setup();
     run(script_.steps);
   }
+
+  std::vector<std::string> leftovers() { return describe_leftovers(objects_); }
 
   // Puts the place that the script had reached before a failure.
   std::string locate(const std::string& failure) const {
@@ -116,8 +119,10 @@ class Interpreter {
 PointResult run_script(System& system, const Script& script) {
   Interpreter interpreter{system, script};
   system.spawn("the script", [&] { interpreter.run(); });
-  system.run();
+  std::vector<std::string> notes;
+  system.run([&] { notes = interpreter.leftovers(); });
   PointResult result = system.result();
+  result.notes = std::move(notes);
   for (std::string& failure : result.failures) failure = interpreter.locate(failure);
   interpreter.report(result.metrics);
   return result;

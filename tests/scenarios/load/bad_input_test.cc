@@ -160,7 +160,6 @@ TEST_CASE("a script's steps are checked against its objects") {
       script_sample + "- wait: 0\n",
       {
           {"queue_pairs.p.node=c", "no node is named 'c'"},
-          {"queue_pairs.p.node=b", "'q' is also on node 'b'"},
           {"queue_pairs.r={node: a, peer: q}", "the peer of 'q' is 'p', not 'r'"},
           {"queue_pairs.p.retry_count=8", "'8' is not between 0 and 7"},
           {"regions.near.size=0", "'0' is not between 1B and"},
@@ -235,6 +234,17 @@ TEST_CASE("a bad sweep or override says where it came from") {
           {"faults.1.drop.nth=1",
            "--set: 'faults' is a list of 1, numbered from 0, and has no item '1'"},
           {"workload.ios=[1", "--set: bad YAML"},
+      });
+}
+
+TEST_CASE("a parameter's bad value is told its unit and range") {
+  check_assignments(
+      iser_sample,
+      {
+          {"nodes.a.invalidate=1us",
+           "'1us' is not a whole number from 1 to 1000000; the unit is cycles"},
+          {"nodes.a.clock=0", "from 1 to 10000; the unit is MHz"},
+          {"nodes.a.pcie_max_payload=300", "'300' is not a power of two from 128B to 4KiB"},
       });
 }
 

@@ -17,16 +17,23 @@ double latency_of(const std::string& settings) {
   return metric(passing(perftest_of("iterations: 20, " + settings)), "latency_median_us");
 }
 
-TEST_CASE("each test gives the metrics announced, and the same on every cycle") {
-  const std::string test =
-      GENERATE("write_lat", "send_lat", "read_lat", "atomic_lat", "write_bw", "send_bw", "read_bw");
+auto every_test() {
+  return Catch::Generators::values<std::string>(
+      {"write_lat", "send_lat", "read_lat", "atomic_lat", "write_bw", "send_bw", "read_bw"});
+}
+
+TEST_CASE("each test gives the metrics announced") {
+  const std::string test = GENERATE(every_test());
   CAPTURE(test);
   const Scenario scenario = perftest_of("iterations: 5, test: " + test);
-  const PointResult result = passing(scenario);
-  CHECK(run_point(scenario, {.every_cycle = true}) == result);
-  std::vector<std::string> given;
-  for (const Metric& each : result.metrics) given.push_back(each.name);
-  CHECK(given == metric_names(scenario));
+  CHECK(names_of(passing(scenario).metrics) == metric_names(scenario));
+}
+
+TEST_CASE("each test gives the same on every cycle", "[slow]") {
+  const std::string test = GENERATE(every_test());
+  CAPTURE(test);
+  const Scenario scenario = perftest_of("iterations: 5, test: " + test);
+  CHECK(run_point(scenario, {.every_cycle = true}) == passing(scenario));
 }
 
 TEST_CASE("writes and sends report half a round trip, and reads and atomics a whole one") {
@@ -90,6 +97,12 @@ TEST_CASE("data arrives whole under loss") {
 TEST_CASE("a dead link fails the test with the completion's status") {
   CHECK_THAT(failure_of(perftest_of("test: write_lat", {"faults=[link_down: {at: 20us}]"})),
              Catch::Contains("has status retry_exc_err"));
+}
+
+TEST_CASE("data is judged right when the responder's writes are slow to land") {
+  const std::string test = GENERATE("atomic_lat", "write_lat", "write_bw", "send_bw");
+  CAPTURE(test);
+  passing(perftest_of("iterations: 10, test: " + test, {"nodes.b.pcie_latency=5us"}));
 }
 
 }  // namespace

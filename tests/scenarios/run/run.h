@@ -56,6 +56,12 @@ inline std::string failure_of(const Scenario& scenario, const RunOptions& option
   return result.failures.front();
 }
 
+inline std::vector<std::string> names_of(const Metrics& metrics) {
+  std::vector<std::string> names;
+  for (const Metric& each : metrics) names.push_back(each.name);
+  return names;
+}
+
 inline double metric(const PointResult& result, std::string_view name) {
   return find_metric(result.metrics, name).value();
 }

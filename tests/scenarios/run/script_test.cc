@@ -239,5 +239,36 @@ TEST_CASE("a full queue says how to make room") {
              Contains("cannot post to c: its send queue of") && Contains("raise the QP's depth"));
 }
 
+TEST_CASE("a full queue says that its depth was rounded up") {
+  CHECK_THAT(
+      failure_of(script_of("\n- repeat: {count: 99, steps: [rdma_write: {qp: c, remote: far}]}",
+                           {"queue_pairs.c.depth=1"})),
+      Contains("(depth 1, which the provider rounds up) is full"));
+}
+
+TEST_CASE("a check of memory waits for the writes on their way to it") {
+  const std::string write = R"(
+- rdma_write: {qp: c, region: near, length: 8, remote: far}
+- expect_send: {qp: c}
+- expect_memory: {region: far, length: 8, fill: )";
+  const Settings slow{"nodes.server.pcie_latency=5us"};
+  passing(script_of(write + "0x11}", slow));
+  CHECK_THAT(failure_of(script_of(write + "0}", slow)), Contains("but got 0x11"));
+}
+
+TEST_CASE("a QP may be connected to another on its node, or to itself") {
+  const std::string peer = GENERATE("s", "c");
+  Settings settings{"queue_pairs.c.node=server", "regions.near.node=server"};
+  if (peer == "c") settings.emplace_back("queue_pairs={c: {node: server, peer: c}}");
+  passing(script_of(R"(
+- recv: {qp: )" + peer + R"(}
+- rdma_write: {qp: c, region: near, remote: far, immediate: 5}
+- expect_recv: {qp: )" + peer +
+                        R"(, immediate: 5}
+- expect_send: {qp: c}
+- expect_memory: {region: far, fill: 0x11})",
+                    settings));
+}
+
 }  // namespace
 }  // namespace hcasim::scenarios::testing

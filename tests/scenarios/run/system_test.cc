@@ -27,10 +27,9 @@ PointResult run_both_ways(const Scenario& scenario) {
 }
 
 std::string stall_of(const Scenario& scenario) {
-  const PointResult result = run_both_ways(scenario);
-  REQUIRE(result.failures.size() == 1);
-  CHECK_THAT(result.failures.front(), Contains("the run has stalled"));
-  return result.failures.front();
+  std::string failure = failure_of(scenario);
+  CHECK_THAT(failure, Contains("the run has stalled"));
+  return failure;
 }
 
 TEST_CASE("a wait with nothing pending stalls") {
@@ -160,16 +159,37 @@ expect:
   CHECK_THAT(result.failures[2], Contains("to be from 1 to 2, but it is 0"));
 }
 
-TEST_CASE("the shipped scripts pass, with the metrics announced, and the same on every cycle") {
-  const std::string name =
-      GENERATE("basics", "windows", "fast_registration", "key_errors", "faults", "sweep");
+auto shipped_scripts() {
+  return Catch::Generators::values<std::string>(
+      {"basics", "windows", "fast_registration", "key_errors", "faults", "sweep"});
+}
+
+TEST_CASE("the shipped scripts pass, with the metrics announced") {
+  const std::string name = GENERATE(shipped_scripts());
   CAPTURE(name);
   const Scenario scenario = load_study("scenarios/" + name + ".yaml").point(0);
-  const PointResult result = run_both_ways(scenario);
-  CHECK(result.failures == std::vector<std::string>{});
-  std::vector<std::string> given;
-  for (const Metric& each : result.metrics) given.push_back(each.name);
-  CHECK(given == metric_names(scenario));
+  CHECK(names_of(passing(scenario).metrics) == metric_names(scenario));
+}
+
+TEST_CASE("the shipped scripts give the same on every cycle", "[slow]") {
+  const std::string name = GENERATE(shipped_scripts());
+  CAPTURE(name);
+  run_both_ways(load_study("scenarios/" + name + ".yaml").point(0));
+}
+
+TEST_CASE("a stall tells the same story on every cycle", "[slow]") {
+  const std::string steps = GENERATE(as<std::string>{}, unanswered_send, "\n- expect_recv: {qp: s}",
+                                     "\n- expect_event: {node: server, type: qp_fatal}",
+                                     "\n- rdma_write: {qp: c, region: near, remote: far, "
+                                     "remote_offset: 1}\n- expect_recv: {qp: s}");
+  CAPTURE(steps);
+  CHECK_FALSE(run_both_ways(script_of(steps, {"queue_pairs.s.min_rnr_timer=1"})).passed());
+}
+
+TEST_CASE("a lost packet with no timeout tells the same story on every cycle", "[slow]") {
+  CHECK_FALSE(
+      run_both_ways(script_of(exchange, {"queue_pairs.c.timeout=0", "faults=[drop: {nth: 1}]"}))
+          .passed());
 }
 
 }  // namespace

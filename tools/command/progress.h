@@ -1,0 +1,45 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#include "sim/time.h"
+
+namespace hcasim::tools {
+
+// Shows that a run is alive. Its methods give text for standard error: on a terminal, one line that
+// is written over; for a log, a line now and then.
+class Progress {
+ public:
+  enum class Audience { terminal, log };
+  static constexpr std::chrono::seconds log_interval{30};
+
+  Progress(std::size_t points, Audience audience);
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress();
+
+  // For one point to report its clock to. It works from a forked child.
+  std::function<void(Time now)> odometer() const;
+  void count_point() { ++done_; }
+
+  std::string update(std::chrono::seconds elapsed);
+  // Makes way for other output.
+  std::string erase();
+
+ private:
+  using Tally = std::atomic<std::uint64_t>;
+
+  std::size_t points_;
+  Audience audience_;
+  Tally* simulated_us_;  // in memory that children share
+  std::size_t done_ = 0;
+  std::size_t columns_used_ = 0;
+  std::chrono::seconds last_logged_{};
+};
+
+}  // namespace hcasim::tools
