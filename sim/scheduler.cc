@@ -63,16 +63,18 @@ bool Scheduler::is_settled() const {
 }
 
 Time Scheduler::next_timer() const {
-  Time first = never;
-  for (const Appointment& appointment : agenda_) {
-    if (appointment.stage->role_ == Stage::Role::timer) first = std::min(first, due(appointment));
-  }
-  return first;
+  return next_event([](const Stage& stage) { return stage.role_ == Stage::Role::timer; });
 }
 
 Time Scheduler::next_event() const {
+  return next_event([](const Stage& /*stage*/) { return true; });
+}
+
+Time Scheduler::next_event(const std::function<bool(const Stage&)>& counts) const {
   Time first = never;
-  for (const Appointment& appointment : agenda_) first = std::min(first, due(appointment));
+  for (const Appointment& appointment : agenda_) {
+    if (counts(*appointment.stage)) first = std::min(first, due(appointment));
+  }
   return first;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <exception>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -31,12 +32,15 @@ class Scheduler {
   void run_until(Time end);
   // Runs until only timers remain, and returns true; or until `deadline`, and returns false.
   bool settle(Time deadline = never);
+  // From a stage: either of those returns once this instant is over.
+  void pause() { end_ = now_; }
 
   bool is_settled() const;
   // When the first timer is due, or `never`.
   Time next_timer() const;
   // When the first stage of any kind has something to do, or `never`.
   Time next_event() const;
+  Time next_event(const std::function<bool(const Stage&)>& counts) const;
 
  private:
   friend class Stage;

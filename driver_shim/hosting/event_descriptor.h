@@ -8,12 +8,12 @@
 namespace hcasim::hosting {
 
 // The kernel's end of a descriptor that a program reads and polls. No call blocks, so interrupt
-// handlers may use it. Once the last owner lets go, the program reads end of file.
+// handlers may use it.
 class EventDescriptor {
  public:
   virtual ~EventDescriptor() = default;
 
-  // There is no limit to how many wait. They are dropped once the program has closed its end.
+  // There is no limit to how many wait.
   virtual void push(ConstBytes record) = 0;
   // Removes the unread records that `matches` accepts, and returns how many there were.
   virtual std::size_t take_back(const std::function<bool(ConstBytes record)>& matches) = 0;

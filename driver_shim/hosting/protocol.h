@@ -67,6 +67,8 @@ enum class Operation : std::uint32_t {
   // Timed only, and without reply. The thread is entering a system call that may block: a hint
   // to look at its state in /proc. It is running again as soon as /proc says so.
   block,
+  // A socket has started to listen.
+  listen,
 };
 
 struct Request {
@@ -77,6 +79,7 @@ struct Request {
   FileId named;
   std::uint64_t offset = 0;
   std::uint64_t value = 0;
+  std::int64_t protection = 0;  // mmap's.
 };
 
 struct Reply {
@@ -95,6 +98,7 @@ struct Store {
 
 // What the host's processor spends, which the library adds to a thread's time.
 struct Costs {
+  Picoseconds post_call = 0;  // For each post of sends.
   Picoseconds post_send = 0;  // For each work request, before the doorbell.
   Picoseconds post_recv = 0;  // For each work request.
   Picoseconds poll = 0;       // For each completion.

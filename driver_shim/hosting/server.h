@@ -30,7 +30,7 @@ struct ServerOptions {
 class Server {
  public:
   // Listens on a socket in the folder. Throws std::system_error.
-  Server(sim::Simulation& simulation, ServerOptions options);
+  Server(sim::Simulation& simulation, const ServerOptions& options);
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
   ~Server();

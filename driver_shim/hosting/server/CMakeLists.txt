@@ -1,0 +1,22 @@
+target_sources(hcasim_driver_shim PRIVATE
+  channel.cc
+  clients.cc
+  connection.cc
+  descriptor.cc
+  event_pipe.cc
+  file_table.cc
+  hosted_process.cc
+  iommu.cc
+  kernel.cc
+  lock_step.cc
+  memory_map.cc
+  open_device.cc
+  pipe.cc
+  process_memory.cc
+  server.cc
+  shared_page.cc
+  stores.cc
+  system_call.cc
+  tasks.cc
+  wall_pacer.cc
+)

@@ -1,0 +1,126 @@
+#include "driver_shim/hosting/server/channel.h"
+
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+
+#include <array>
+#include <cstring>
+
+namespace hcasim::hosting {
+namespace {
+
+// Asio's own sockets would survive exec, and cannot carry descriptors.
+constexpr int socket_flags = SOCK_CLOEXEC | SOCK_NONBLOCK;
+
+struct alignas(cmsghdr) OneDescriptor {
+  std::array<char, CMSG_SPACE(sizeof(int))> bytes{};
+};
+
+pid_t peer_of(int socket) {
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  ::getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size);
+  return peer.pid;
+}
+
+Descriptor attached_to(const msghdr& message) {
+  const cmsghdr* rights = CMSG_FIRSTHDR(&message);
+  if (rights == nullptr || rights->cmsg_type != SCM_RIGHTS) return {};
+  int number = -1;
+  std::memcpy(&number, CMSG_DATA(rights), sizeof number);
+  return Descriptor{number};
+}
+
+void attach(msghdr& message, OneDescriptor& control, int number) {
+  message.msg_control = &control;
+  message.msg_controllen = sizeof control;
+  cmsghdr* rights = CMSG_FIRSTHDR(&message);
+  rights->cmsg_len = CMSG_LEN(sizeof number);
+  rights->cmsg_level = SOL_SOCKET;
+  rights->cmsg_type = SCM_RIGHTS;
+  std::memcpy(CMSG_DATA(rights), &number, sizeof number);
+}
+
+Descriptor listen_at(const std::string& path) {
+  const std::string action = "listen on " + path;
+  sockaddr_un address{.sun_family = AF_UNIX};
+  if (path.size() >= sizeof address.sun_path) {
+    errno = ENAMETOOLONG;
+    throw_errno(action);
+  }
+  path.copy(address.sun_path, path.size());
+  Descriptor socket{::socket(AF_UNIX, SOCK_SEQPACKET | socket_flags, 0)};
+  if (!socket || ::bind(socket.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) != 0 ||
+      ::chmod(path.c_str(), S_IRUSR | S_IWUSR) != 0 || ::listen(socket.get(), SOMAXCONN) != 0) {
+    throw_errno(action);
+  }
+  return socket;
+}
+
+}  // namespace
+
+Channel::Channel(boost::asio::io_context& io, Descriptor socket,
+                 std::function<void(RequestMessage)> on_request, std::function<void()> on_end)
+    : socket_{io, std::move(socket)},
+      peer_{peer_of(socket_.get())},
+      on_request_{std::move(on_request)},
+      on_end_{std::move(on_end)} {
+  await_request();
+}
+
+void Channel::await_request() {
+  socket_.when(Watched::Condition::wait_read, [this] { receive(); });
+}
+
+void Channel::receive() {
+  RequestMessage request;
+  std::array<std::uint8_t, protocol::max_payload> payload;
+  std::array parts{iovec{&request.header, sizeof request.header},
+                   iovec{payload.data(), payload.size()}};
+  OneDescriptor control;
+  msghdr message{.msg_iov = parts.data(),
+                 .msg_iovlen = parts.size(),
+                 .msg_control = &control,
+                 .msg_controllen = CMSG_LEN(sizeof(int))};
+  const ssize_t size = ::recvmsg(socket_.get(), &message, MSG_CMSG_CLOEXEC);
+  if (size < 0 && errno == EAGAIN) return await_request();
+
+  if (size >= 0) request.descriptor = attached_to(message);
+  if (size < static_cast<ssize_t>(sizeof request.header) || (message.msg_flags & MSG_TRUNC) != 0) {
+    return on_end_();
+  }
+  request.payload.assign(payload.begin(), payload.begin() + (size - sizeof request.header));
+  await_request();
+  on_request_(std::move(request));
+}
+
+void Channel::send(ReplyMessage reply) {
+  std::array parts{iovec{&reply.header, sizeof reply.header},
+                   iovec{reply.payload.data(), reply.payload.size()}};
+  msghdr message{.msg_iov = parts.data(), .msg_iovlen = parts.size()};
+  OneDescriptor control;
+  if (reply.descriptor) attach(message, control, reply.descriptor.get());
+  // Better that the thread sees the connection end than that it waits for ever.
+  if (::sendmsg(socket_.get(), &message, MSG_NOSIGNAL) < 0) ::shutdown(socket_.get(), SHUT_RDWR);
+}
+
+Listener::Listener(boost::asio::io_context& io, const std::filesystem::path& path,
+                   std::function<void(Descriptor)> on_connection)
+    : socket_{io, listen_at(path)}, on_connection_{std::move(on_connection)} {
+  await_connection();
+}
+
+void Listener::await_connection() {
+  socket_.when(Watched::Condition::wait_read, [this] {
+    Descriptor connection{::accept4(socket_.get(), nullptr, nullptr, socket_flags)};
+    if (connection) {
+      on_connection_(std::move(connection));
+    } else if (errno != EAGAIN && errno != ECONNABORTED) {
+      throw_errno("accept a program's connection");
+    }
+    await_connection();
+  });
+}
+
+}  // namespace hcasim::hosting

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+
+#include "driver_shim/hosting/process.h"
+#include "driver_shim/hosting/server/iommu.h"
+#include "sim/thread.h"
+
+namespace hcasim::hosting {
+
+using Iommus = std::map<const host::Host*, Iommu>;
+
+class HostedProcess final : public Process {
+ public:
+  HostedProcess(pid_t pid, Descriptor mem, Iommus& iommus)
+      : pid_{pid}, memory_{pid, std::move(mem)}, iommus_{iommus} {}
+
+  pid_t pid() const override { return pid_; }
+  verbs::Errno copy_in(host::VirtualAddress from, Bytes into) override;
+  verbs::Errno copy_out(host::VirtualAddress to, ConstBytes from) override;
+  host::AddressSpace& address_space(host::Host& host) override;
+
+  // News is whatever a polling thread could notice: a DMA write, or an event.
+  void on_news();
+  std::uint64_t news() const { return news_; }
+  sim::Signal& news_signal() { return news_signal_; }
+
+ private:
+  pid_t pid_;
+  ProcessMemory memory_;
+  Iommus& iommus_;
+  std::map<const host::Host*, Iommu::Domain> domains_;
+  std::uint64_t news_ = 0;
+  sim::Signal news_signal_;
+};
+
+}  // namespace hcasim::hosting
