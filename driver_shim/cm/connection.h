@@ -1,22 +1,24 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
+#include "driver_shim/cm/address.h"
 #include "driver_shim/verbs/qp_attributes.h"
 #include "sim/time.h"
 
 namespace hcasim::cm {
 
-// A port number in the RDMA IP CM service's TCP space.
-using Port = std::uint16_t;
 using PrivateData = std::vector<std::uint8_t>;
 
 // Room for a program's private data, after the CM's own header in a request.
 inline constexpr std::size_t request_data_bytes = 56;
 inline constexpr std::size_t reply_data_bytes = 196;
 inline constexpr std::size_t reject_data_bytes = 148;
+inline constexpr std::size_t lookup_request_data_bytes = 180;
+inline constexpr std::size_t lookup_reply_data_bytes = 136;  // whether it accepts or rejects
 
 // What one end says of itself in a REQ or a REP.
 struct Offer {
@@ -34,17 +36,13 @@ struct Offer {
   std::uint32_t path_mtu = 2048;
 
   std::uint8_t min_rnr_timer = 12;  // for this end's QP; it is not sent
+  bool flow_control = false;
+  bool has_srq = false;
+  std::uint32_t qkey = 0;  // in the reply to a lookup
 };
 
 // True if the private data fits in `room`, and each value in its field.
 bool is_valid(const Offer& offer, std::size_t room);
-
-// The IP address is IPv4, and only informs the other end: packets go by LID.
-struct Address {
-  verbs::Lid lid{};
-  Port port = 0;
-  std::uint32_t ip = 0;  // 0 stands for 10.0.0.0 plus the LID
-};
 
 enum class RejectReason : std::uint16_t {
   timeout = 4,
@@ -53,6 +51,7 @@ enum class RejectReason : std::uint16_t {
   invalid_transport_type = 9,
   invalid_mtu = 26,
   consumer = 28,
+  vendor_option = 35,
 };
 
 enum class State {
@@ -68,7 +67,10 @@ enum class State {
   unreachable,
 };
 
-// What is known of a connection. Only its Manager changes it.
+constexpr bool is_connecting(State state) { return state < State::established; }
+
+// What is known of a connection. Only its Manager changes it. For UD it is only a lookup of the
+// peer's QP, which the reply establishes and nothing disconnects.
 struct Connection {
   State state = State::request_sent;
   bool active = false;  // this end sent the request
@@ -89,5 +91,13 @@ struct Connection {
   verbs::ConnectionSettings qp_settings() const;
   verbs::Peer qp_peer() const;
 };
+
+enum class Admission {
+  take,
+  refuse,
+  ignore  // as if the request were lost, so that the peer asks again
+};
+// Judges a request as it arrives. It must not block, nor call the manager.
+using Admit = std::function<Admission(const Connection&)>;
 
 }  // namespace hcasim::cm

@@ -23,14 +23,18 @@ Manager::Manager(sim::Simulation& simulation, verbs::Device& device, const Confi
 
 Manager::~Manager() = default;
 
-Errno Manager::listen(Port port) { return protocol_->listen(port); }
+Errno Manager::listen(Port port, PortSpace space, Admit admit) {
+  return protocol_->listen({space, port}, std::move(admit));
+}
 
-void Manager::stop_listening(Port port) { protocol_->stop_listening(port); }
+void Manager::stop_listening(Port port, PortSpace space) {
+  protocol_->stop_listening({space, port});
+}
 
 const Connection* Manager::next_request(Port port, Time deadline) {
   const Connection* request = nullptr;
   const auto taken = [&] {
-    request = protocol_->take_request(port);
+    request = protocol_->take_request({PortSpace::tcp, port});
     return request != nullptr;
   };
   changed_.wait_for("a connection request", taken, deadline);
@@ -38,8 +42,9 @@ const Connection* Manager::next_request(Port port, Time deadline) {
 }
 
 verbs::Result<const Connection*> Manager::request(const Address& to, verbs::Service service,
-                                                  verbs::Qpn qpn, const Offer& offer) {
-  return protocol_->request(to, service, qpn, offer);
+                                                  verbs::Qpn qpn, const Offer& offer,
+                                                  const Address& from) {
+  return protocol_->request(to, service, qpn, offer, from);
 }
 
 Errno Manager::reply(const Connection& connection, verbs::Qpn qpn, const Offer& offer) {
@@ -50,12 +55,17 @@ Errno Manager::establish(const Connection& connection) {
   return protocol_->establish(connection.local_id);
 }
 
-Errno Manager::reject(const Connection& connection, const PrivateData& private_data) {
-  return protocol_->reject(connection.local_id, private_data);
+Errno Manager::reject(const Connection& connection, const PrivateData& private_data,
+                      RejectReason reason) {
+  return protocol_->reject(connection.local_id, private_data, reason);
 }
 
 Errno Manager::disconnect(const Connection& connection) {
   return protocol_->disconnect(connection.local_id);
+}
+
+Errno Manager::assume_established(const Connection& connection) {
+  return protocol_->assume_established(connection.local_id);
 }
 
 void Manager::release(const Connection& connection) { protocol_->release(connection.local_id); }

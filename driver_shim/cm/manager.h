@@ -33,20 +33,25 @@ class Manager {
   Manager& operator=(const Manager&) = delete;
   ~Manager();
 
-  verbs::Errno listen(Port port);
+  // With `admit`, requests go to it and not to next_request().
+  verbs::Errno listen(Port port, PortSpace space = PortSpace::tcp, Admit admit = {});
   // Rejects the requests that nobody has taken.
-  void stop_listening(Port port);
-  // Waits for a request to a port. Null at the deadline.
+  void stop_listening(Port port, PortSpace space = PortSpace::tcp);
+  // Waits for a request to a TCP port. Null at the deadline.
   const Connection* next_request(Port port, Time deadline = never);
 
   // Each sends one message, and repeats it as the protocol asks. EINVAL: the connection is in
   // another state, the private data is too long, or a value is out of range.
   verbs::Result<const Connection*> request(const Address& to, verbs::Service service,
-                                           verbs::Qpn qpn, const Offer& offer);
+                                           verbs::Qpn qpn, const Offer& offer,
+                                           const Address& from = {});
   verbs::Errno reply(const Connection& connection, verbs::Qpn qpn, const Offer& offer);
   verbs::Errno establish(const Connection& connection);
-  verbs::Errno reject(const Connection& connection, const PrivateData& private_data = {});
+  verbs::Errno reject(const Connection& connection, const PrivateData& private_data = {},
+                      RejectReason reason = RejectReason::consumer);
   verbs::Errno disconnect(const Connection& connection);
+  // The QP has had a packet, so the peer is connected, though its RTU has not come.
+  verbs::Errno assume_established(const Connection& connection);
   // Forgets a connection, after rejecting or disconnecting it if need be.
   void release(const Connection& connection);
 

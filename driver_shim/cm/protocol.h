@@ -21,20 +21,22 @@ namespace hcasim::cm {
 class Protocol final : public sim::Stage {
  public:
   using Send = std::function<void(verbs::Lid to, const Mad& mad)>;
+  using ServiceKey = std::pair<PortSpace, Port>;
 
   Protocol(sim::Scheduler& scheduler, verbs::Lid lid, std::uint64_t seed, Patience patience,
            Send send);
 
-  verbs::Errno listen(Port port);
-  void stop_listening(Port port);
-  const Connection* take_request(Port port);
+  verbs::Errno listen(ServiceKey service, Admit admit);
+  void stop_listening(ServiceKey service);
+  const Connection* take_request(ServiceKey service);
 
   verbs::Result<const Connection*> request(const Address& to, verbs::Service service,
-                                           verbs::Qpn qpn, const Offer& offer);
+                                           verbs::Qpn qpn, const Offer& offer, const Address& from);
   verbs::Errno reply(std::uint32_t id, verbs::Qpn qpn, const Offer& offer);
   verbs::Errno establish(std::uint32_t id);
-  verbs::Errno reject(std::uint32_t id, const PrivateData& private_data);
+  verbs::Errno reject(std::uint32_t id, const PrivateData& private_data, RejectReason reason);
   verbs::Errno disconnect(std::uint32_t id);
+  verbs::Errno assume_established(std::uint32_t id);
   void release(std::uint32_t id);
 
   void receive(verbs::Lid from, const Mad& mad);
@@ -51,21 +53,28 @@ class Protocol final : public sim::Stage {
     std::uint8_t retries = 0;
     bool released = false;  // and kept only until its DREQ is answered
   };
+  struct Listener {
+    Admit admit;
+    std::deque<std::uint32_t> backlog;
+  };
   using PeerKey = std::pair<verbs::Lid, std::uint32_t>;
 
   Exchange& add(const Connection& connection, Patience patience);
-  Exchange* find(verbs::Lid from, const Mad& mad);
   void forget(Exchange& exchange);
   std::uint64_t new_transaction(const Exchange& exchange);
   std::uint32_t random_psn();
 
   void send(Exchange& exchange, Mad mad, State next);
   void repeat(const Exchange& exchange);
-  void answer_stranger(verbs::Lid from, const Mad& mad, RejectReason reason);
   void enter(Exchange& exchange, State state);
   void set_timer(Exchange& exchange, Time time);
 
-  void on_req(verbs::Lid from, const Mad& mad);
+  // In reception.cc, with receive().
+  Exchange* find(verbs::Lid from, const Mad& mad);
+  void answer_stranger(verbs::Lid from, const Mad& mad, RejectReason reason);
+  void on_request(verbs::Lid from, const Mad& mad);
+  void admit(Exchange& exchange, Listener& listener);
+  void on_sidr_rep(verbs::Lid from, const Mad& mad);
   void on_rep(Exchange& exchange, const Mad& mad);
   void on_rej(Exchange& exchange, const Mad& mad);
   void on_dreq(Exchange& exchange, const Mad& mad);
@@ -81,7 +90,7 @@ class Protocol final : public sim::Stage {
   std::uint32_t transactions_ = 0;
   std::map<std::uint32_t, Exchange> exchanges_;
   std::map<PeerKey, std::uint32_t> requests_seen_;
-  std::map<Port, std::deque<std::uint32_t>> backlogs_;
+  std::map<ServiceKey, Listener> listeners_;
   std::set<std::pair<Time, std::uint32_t>> timers_;
 };
 
