@@ -1,1 +1,5 @@
+target_sources(hcasim_driver_shim PRIVATE devices.cc)
+
 add_subdirectory(server)
+add_subdirectory(sysfs)
+add_subdirectory(uverbs)

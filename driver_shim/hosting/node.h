@@ -2,6 +2,9 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
+
+#include "driver_shim/hosting/uverbs/verb.h"
 
 namespace hcasim::host {
 class Host;
@@ -22,6 +25,7 @@ struct HostedNode {
   host::Host* host = nullptr;
   verbs::Driver* driver = nullptr;
   cm::Manager* cm = nullptr;
+  std::vector<VerbFault> verb_faults;
 };
 
 }  // namespace hcasim::hosting

@@ -1,4 +1,5 @@
 target_sources(hcasim_driver_shim PRIVATE
+  abi.cc
   driver/commands.cc
   driver/core.cc
   driver/driver.cc

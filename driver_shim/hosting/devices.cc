@@ -1,0 +1,57 @@
+#include "driver_shim/hosting/devices.h"
+
+#include "driver_shim/hosting/sysfs/tree.h"
+#include "driver_shim/hosting/uverbs/file.h"
+#include "driver_shim/mlx4/abi.h"
+#include "sim/simulation.h"
+#include "sim/thread.h"
+
+namespace hcasim::hosting {
+namespace {
+
+using OpenedFile = verbs::Result<std::shared_ptr<DeviceFile>>;
+
+const uverbs::Family& family_of(const HostedNode& node) {
+  for (const uverbs::Family* family : {&mlx4::hosted_family()}) {
+    if (node.device_name.starts_with(family->name)) return *family;
+  }
+  throw verbs::Error{verbs::Errno::eopnotsupp, "find a provider for " + node.device_name};
+}
+
+class InertFile final : public DeviceFile {
+  verbs::Errno write(Caller& /*caller*/, ConstBytes /*command*/) override {
+    return verbs::Errno::einval;
+  }
+  void release() override {}
+};
+
+CharacterDevice uverbs_device(sysfs::Tree& tree, const HostedNode& node) {
+  const auto card = std::make_shared<uverbs::Card>(node, family_of(node));
+  return {tree.add(node, card->family), [card](Caller&, FileServices&) {
+            return OpenedFile{std::make_shared<uverbs::File>(card)};
+          }};
+}
+
+CharacterDevice sysfs_device(const std::shared_ptr<sysfs::Tree>& tree) {
+  return {"sysfs", [tree](Caller&, FileServices&) {
+            tree->refresh();
+            return OpenedFile{std::make_shared<InertFile>()};
+          }};
+}
+
+}  // namespace
+
+std::vector<CharacterDevice> make_devices(sim::Simulation& simulation,
+                                          const std::filesystem::path& sysfs,
+                                          const std::vector<HostedNode>& nodes) {
+  const auto tree = std::make_shared<sysfs::Tree>(sysfs);
+  std::vector<CharacterDevice> devices{sysfs_device(tree)};
+  const sim::Thread probe{simulation.scheduler, "probing the cards", [&] {
+                            for (const HostedNode& node : nodes)
+                              devices.push_back(uverbs_device(*tree, node));
+                          }};
+  while (!probe.finished()) simulation.scheduler.run_until(simulation.scheduler.next_event());
+  return devices;
+}
+
+}  // namespace hcasim::hosting
