@@ -25,6 +25,8 @@ install_packages() {
     return
   fi
   local package missing=() as_root=()
+  # Slim images leave out /usr/share/doc, where Debian keeps these.
+  local keep_pyverbs_tests=(-o 'Dpkg::Options::=--path-include=/usr/share/doc/rdma-core/*')
   for package in "$@"; do
     if [[ " $(dpkg-query -W -f '${db:Status-Status} ' "$package" 2>&1)" != *' installed '* ]]; then
       missing+=("$package")
@@ -40,7 +42,7 @@ install_packages() {
   # One broken source makes the update fail, though the others may have all that is needed.
   "${as_root[@]}" apt-get update -qq </dev/null >&2 || true
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -y -qq --no-install-recommends "${missing[@]}" </dev/null >&2 ||
+    apt-get install -y -qq --no-install-recommends "${keep_pyverbs_tests[@]}" "${missing[@]}" </dev/null >&2 ||
     fail "could not install: ${missing[*]}"
 }
 

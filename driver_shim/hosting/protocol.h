@@ -96,15 +96,13 @@ struct Store {
   std::uint64_t size = 0;    // 1 to 8. A wider store comes as several.
 };
 
-// The host's CpuCosts of the data path, which the library adds to a thread's time.
+// What the library adds to a thread's time. The simulator charges for stores and commands.
 struct Costs {
   Picoseconds post_call = 0;  // For each post of sends.
-  Picoseconds post_call = 0;
-  Picoseconds post_request = 0;
-  Picoseconds post_receive = 0;
-  Picoseconds doorbell = 0;
-  Picoseconds blueflame_chunk = 0;
-  Picoseconds poll = 0;
+  Picoseconds post_send = 0;  // For each work request, before the doorbell.
+  Picoseconds post_recv = 0;  // For each work request.
+  Picoseconds poll = 0;       // For each completion.
+  Picoseconds clock_read = 0;
 };
 
 // Written by the simulator, and mapped read-only by every process. In timed mode the simulator
