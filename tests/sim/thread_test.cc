@@ -28,6 +28,20 @@ TEST_CASE("a thread that waits for a signal resumes when it is notified") {
   CHECK(resumed == 5us + Time{2});
 }
 
+TEST_CASE("a stage can end a run at its own instant") {
+  Simulation simulation;
+  const Thread pauser{simulation.scheduler, "pauser", [&] {
+                        sleep_until(2us);
+                        simulation.scheduler.pause();
+                        sleep_until(3us);
+                      }};
+  simulation.scheduler.run_until(5us);
+  CHECK(simulation.now() == 2us);
+  CHECK(simulation.scheduler.next_event() == 3us);
+  CHECK(simulation.scheduler.next_event([&](const Stage& stage) { return &stage != &pauser; }) ==
+        never);
+}
+
 TEST_CASE("a wait ends at its deadline") {
   Simulation simulation;
   Signal signal;

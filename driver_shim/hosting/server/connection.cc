@@ -76,6 +76,8 @@ verbs::Errno Connection::execute(const Queued& queued, ReplyMessage& reply) {
     return verbs::Errno::ok;
   }
   sim::sleep_until(queued.start);
+  // A program that has seen another die must find its queue pairs gone, as it would under Linux.
+  kernel_.files.await_releases();
   SystemCall call{kernel_.files, process_, queued.request, reply};
   switch (header.operation) {
     case Operation::store: return forward_stores(kernel_.files, queued.request.payload);

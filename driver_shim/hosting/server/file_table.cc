@@ -77,7 +77,16 @@ void FileTable::on_close(Inode inode) {
 }
 
 void FileTable::release_in_background(Inode inode) {
-  releasers_.emplace_back(scheduler_, "release", [this, inode] { on_close(inode); });
+  ++releasing_;
+  releasers_.emplace_back(scheduler_, "release", [this, inode] {
+    on_close(inode);
+    --releasing_;
+    released_.notify();
+  });
+}
+
+void FileTable::await_releases() {
+  released_.wait_for("a dead program's files", [this] { return releasing_ == 0; });
 }
 
 void FileTable::show_clocks() const {

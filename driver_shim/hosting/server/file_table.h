@@ -38,6 +38,8 @@ class FileTable {
 
   // A descriptor has been closed. If it was the last, this sim::Thread releases the file.
   void on_close(Inode inode);
+  // Blocks this sim::Thread while the files of a program that has died are being released.
+  void await_releases();
   void show_clocks() const;
   // Frees what finished releases held. Call it outside the simulation.
   void tidy();
@@ -54,6 +56,8 @@ class FileTable {
   std::map<std::string, CharacterDevice, std::less<>> devices_;
   std::map<Inode, std::shared_ptr<EventPipe>> events_;
   std::map<Inode, std::shared_ptr<OpenDevice>> open_;
+  std::uint32_t releasing_ = 0;
+  sim::Signal released_;
   std::list<sim::Thread> releasers_;
 };
 

@@ -20,8 +20,8 @@ verbs::Errno SystemCall::write() {
 verbs::Errno SystemCall::map() {
   const std::shared_ptr<OpenDevice> file = files_.device(inode_of(request_.header.file));
   if (!file) return verbs::Errno::ebadf;
-  return attach(
-      file->map(*this, request_.header.offset, request_.header.value, static_cast<int>(request_.header.protection)));
+  return attach(file->map(*this, request_.header.offset, request_.header.value,
+                          static_cast<int>(request_.header.protection)));
 }
 
 verbs::Errno SystemCall::close() {

@@ -1,0 +1,5 @@
+hcasim_tests(hosting driver_shim
+  memory_test.cc
+  server_test.cc
+  stand.cc
+)
