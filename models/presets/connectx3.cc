@@ -79,6 +79,7 @@ const Preset& connectx3() {
   static const Preset preset{.name = "connectx3",
                              .title = "Mellanox ConnectX-3 (mlx4)",
                              .family = Family::mlx4,
+                             .device_prefix = "mlx4_",
                              .abilities = {.links = {sdr, ddr, qdr, fdr10, fdr},
                                            .max_mtu = 4096,
                                            .max_queue_pairs = 131'000,

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -56,10 +57,15 @@ struct Preset {
   std::string_view name;
   std::string_view title;
   Family family;
+  std::string_view device_prefix;
   Abilities abilities;
   std::span<const Setting> settings;
 
   NodeConfig config() const;
+  // What Linux calls a machine's cards of this kind, counting from 0.
+  std::string device_name(std::size_t index) const {
+    return std::string{device_prefix} + std::to_string(index);
+  }
 };
 
 const Preset& connectx3();

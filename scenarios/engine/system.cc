@@ -87,6 +87,16 @@ bool System::run(std::function<void()> epilogue) {
   return !failure_;
 }
 
+void System::begin_hosting() {
+  spawn("the set-up", [this] { end_setup(); });
+  run_tasks();
+}
+
+void System::end_hosting() {
+  ended_ = simulation_.now();
+  if (capture_) capture_->close();
+}
+
 void System::attempt_tasks() {
   try {
     run_tasks();

@@ -68,6 +68,11 @@ class System {
   // The `epilogue` of a run that passed is a last thread, whose time is not counted.
   bool run(std::function<void()> epilogue = {});
 
+  // In place of run(), for an owner that advances the simulation itself. The first boots the
+  // drivers and ends the set-up, or throws Failure.
+  void begin_hosting();
+  void end_hosting();
+
   // Why `lid`'s card has refused keys, with their histories. Empty if it has refused none.
   std::string explain_refusal(fabric::Lid lid) const { return key_historian_.explain(lid); }
 

@@ -51,6 +51,15 @@ TEST_CASE_METHOD(Workspace, "bad usage has status 2 and says why on standard err
       {{"run", "s.yaml", "--out", ""}, "--out needs"},
       {{"run", "missing.yaml"}, "missing.yaml: cannot read"},
       {{"run", "empty"}, "no .yaml file is beneath empty"},
+      {{"exec"}, "exec needs a program"},
+      {{"exec", "true"}, "the program goes after --"},
+      {{"exec", "--strict", "--", "true"}, "exec has no option '--strict'"},
+      {{"exec", "--pcap", "--", "true"}, "--pcap requires --out"},
+      {{"exec", "--server", "", "--", "true"}, "--server needs a command"},
+      {{"exec", "--device", "conectx3", "--", "true"}, "did you mean 'connectx3'?"},
+      {{"exec", "--device", "connectx3", "--scenario", "s.yaml", "--", "true"}, "excludes"},
+      {{"exec", "--scenario", "missing.yaml", "--", "true"}, "missing.yaml: cannot read"},
+      {{"exec", "--scenario", "empty/notes.txt", "--", "true"}, "needs the key 'nodes'"},
       {{"devices", "conectx3"}, "did you mean 'connectx3'?"},
   };
   for (const auto& [arguments, message] : cases) {

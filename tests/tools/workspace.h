@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <catch2/catch.hpp>
+#include <csignal>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -49,27 +50,47 @@ class Workspace {
     return text.str();
   }
 
-  Finished hcasim(std::vector<std::string> arguments) const {
-    arguments.insert(arguments.begin(), HCASIM_COMMAND);
+  // Starts a program here, in a session of its own, with the folder's tmp as its TMPDIR. Its
+  // standard input is the file or terminal `input`.
+  pid_t start(std::vector<std::string> arguments, const std::string& input = "/dev/null") const {
+    create_directories(path("tmp"));
+    arguments.insert(arguments.begin(), {"/usr/bin/env", "TMPDIR=" + path("tmp").string()});
     std::vector<char*> argv;
     for (std::string& argument : arguments) argv.push_back(argument.data());
     argv.push_back(nullptr);
 
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF);
+    sigset_t all;
+    sigfillset(&all);
+    posix_spawnattr_setsigdefault(&attributes, &all);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addchdir_np(&actions, folder_.c_str());
     constexpr int create = O_WRONLY | O_CREAT | O_TRUNC;
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, input.c_str(), O_RDWR, 0);
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, ".out", create, 0600);
     posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, ".err", create, 0600);
     pid_t child = 0;
-    const int error = posix_spawn(&child, argv[0], &actions, nullptr, argv.data(), environ);
+    const int error = posix_spawn(&child, argv[0], &actions, &attributes, argv.data(), environ);
     posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
     REQUIRE(error == 0);
+    return child;
+  }
 
+  // The status of a program that a signal killed is minus the signal's number.
+  Finished finish(pid_t child) const {
     int status = 0;
     REQUIRE(waitpid(child, &status, 0) == child);
-    REQUIRE(WIFEXITED(status));
-    return {WEXITSTATUS(status), read(".out"), read(".err")};
+    return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), read(".out"),
+            read(".err")};
+  }
+
+  Finished hcasim(std::vector<std::string> arguments) const {
+    arguments.insert(arguments.begin(), HCASIM_COMMAND);
+    return finish(start(std::move(arguments)));
   }
 
  private:

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <cstdio>
 #include <exception>
 #include <functional>
@@ -11,6 +12,7 @@
 #include "tools/command/devices.h"
 #include "tools/command/run.h"
 #include "tools/command/scenario_files.h"
+#include "tools/exec/exec.h"
 
 // Only this file sees CLI11. Each subcommand is a struct of arguments and a function.
 namespace hcasim::tools {
@@ -53,6 +55,48 @@ void add_run(CLI::App& app, Action& action) {
   run->callback([arguments, &action] { action = [arguments] { return run_command(*arguments); }; });
 }
 
+void add_exec(CLI::App& app, Action& action, std::vector<std::string> program) {
+  const auto arguments = std::make_shared<ExecArguments>(ExecArguments{std::move(program)});
+  CLI::App* exec = app.add_subcommand("exec", "Run a verbs program on simulated cards");
+  exec->prefix_command();
+  CLI::Option* device = exec->add_option("--device", arguments->device,
+                                         "The kind of the two cards (default: connectx3)")
+                            ->type_name("NAME");
+  exec->add_option("--scenario", arguments->scenario, "Take nodes, fabric and faults from a file")
+      ->type_name("FILE")
+      ->excludes(device);
+  exec->add_flag("--timed", arguments->timed, "Make the program's clocks show simulated time");
+  exec->add_option("--server", arguments->server,
+                   "Start this shell command first, and the program once it listens")
+      ->type_name("COMMAND");
+  CLI::Option* out = exec->add_option("--out", arguments->out, "Write results.json in this folder")
+                         ->type_name("DIR");
+  exec->add_flag("--pcap", arguments->pcap, "Capture packets in DIR/point-0/wire.pcap")->needs(out);
+  exec->add_flag("-q,--quiet", arguments->quiet, "Do not explain refused keys or idle faults");
+  exec->footer(
+      "The options are followed by: -- PROGRAM [ARG...]\n"
+      "Exit status: the program's, or 125 if hcasim itself failed.\n"
+      "Example: hcasim exec --server 'ib_write_lat -d mlx4_0' -- ib_write_lat -d mlx4_1 127.0.0.1");
+  exec->callback([arguments, exec, &action] {
+    if (const std::vector<std::string> rest = exec->remaining(); !rest.empty()) {
+      throw UsageError{fmt::format("exec has no option {}; the program goes after -- (see --help)",
+                                   scenarios::quote(rest.front()))};
+    }
+    if (arguments->program.empty()) throw UsageError{"exec needs a program, after -- (see --help)"};
+    action = [arguments] { return ExitStatus{exec_command(*arguments)}; };
+  });
+}
+
+// Cuts off exec's program and its arguments, which must reach it exactly as they are.
+std::vector<std::string> take_program(int& argc, char** argv) {
+  if (argc < 2 || std::string_view{argv[1]} != "exec") return {};
+  char** const end = argv + argc;
+  char** const dashes = std::find(argv, end, std::string_view{"--"});
+  if (dashes == end) return {};
+  argc = static_cast<int>(dashes - argv);
+  return {dashes + 1, end};
+}
+
 void add_devices(CLI::App& app, Action& action) {
   const auto name = std::make_shared<std::optional<std::string>>();
   CLI::App* devices =
@@ -77,6 +121,7 @@ ExitStatus dispatch(int argc, char** argv) {
   app.require_subcommand(0, 1);
   Action action;
   add_run(app, action);
+  add_exec(app, action, take_program(argc, argv));
   add_devices(app, action);
   app.footer("Exit status: 0 passed; 1 an expectation failed; 2 bad usage or input.");
 

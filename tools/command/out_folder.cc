@@ -7,6 +7,8 @@
 #include <string>
 #include <system_error>
 
+#include "tools/command/status.h"
+
 namespace hcasim::tools {
 namespace {
 
@@ -35,6 +37,7 @@ void remove_captures(const fs::path& folder) {
 }  // namespace
 
 void prepare_out_folder(const fs::path& folder) {
+  if (folder.empty()) throw UsageError{"--out needs a folder's name"};
   std::error_code error;
   fs::create_directories(folder, error);
   if (!error && access(folder.c_str(), W_OK) != 0) error = {errno, std::generic_category()};

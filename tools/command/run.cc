@@ -142,10 +142,10 @@ class Runner {
 }  // namespace
 
 ExitStatus run_command(const RunArguments& arguments) {
-  if (arguments.out && arguments.out->empty()) throw UsageError{"--out needs a folder's name"};
   std::optional<std::vector<Job>> jobs = load_jobs(arguments);
   if (!jobs) return ExitStatus::bad_input;
   if (arguments.out) {
+    prepare_out_folder(*arguments.out);
     for (const Job& job : *jobs) prepare_out_folder(job.folder);
   }
   return Runner{arguments, std::move(*jobs)}.run();

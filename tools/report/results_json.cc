@@ -41,37 +41,54 @@ Json portable(const std::vector<std::string>& messages, const std::string& sourc
   return json;
 }
 
-Json point_json(const Outcome& outcome, std::size_t index) {
-  const scenarios::Study& study = outcome.study;
-  const scenarios::PointResult& point = outcome.points[index];
-  Json json;
-  json["params"] = Json::object();
+Json params_json(const scenarios::Study& study, std::size_t index) {
+  Json json = Json::object();
   for (std::size_t axis = 0; axis < study.axes().size(); ++axis) {
-    json["params"][study.axes()[axis].path] = json_of(study.value(index, axis));
+    json[study.axes()[axis].path] = json_of(study.value(index, axis));
   }
+  return json;
+}
+
+Json point_json(Json params, const scenarios::PointResult& point, const std::string& source) {
+  Json json;
+  json["params"] = std::move(params);
   json["passed"] = point.passed();
   json["metrics"] = json_of(point.metrics);
   json["breakdown_us"] = json_of(point.breakdown_us);
   for (const scenarios::Negotiated& agreed : point.negotiated) {
     json["negotiated"][agreed.setting] = agreed.value;
   }
-  json["notes"] = portable(point.notes, study.source());
-  json["failures"] = portable(point.failures, study.source());
+  json["notes"] = portable(point.notes, source);
+  json["failures"] = portable(point.failures, source);
   json["findings"] = Json::array();
   return json;
+}
+
+std::string document(const std::string& name, bool passed, Json points) {
+  Json json;
+  json["format"] = format_version;
+  json["name"] = name;
+  json["passed"] = passed;
+  json["points"] = std::move(points);
+  return json.dump(2, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace) + '\n';
 }
 
 }  // namespace
 
 std::string results_json(const Outcome& outcome) {
-  Json json;
-  json["format"] = format_version;
-  json["name"] = outcome.study.name();
-  json["passed"] = outcome.passed();
+  const scenarios::Study& study = outcome.study;
+  Json points = Json::array();
   for (std::size_t index = 0; index < outcome.points.size(); ++index) {
-    json["points"].push_back(point_json(outcome, index));
+    points.push_back(point_json(params_json(study, index), outcome.points[index], study.source()));
   }
-  return json.dump(2, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace) + '\n';
+  return document(study.name(), outcome.passed(), std::move(points));
+}
+
+std::string program_results_json(const std::string& name, const scenarios::PointResult& point,
+                                 int exit_status) {
+  Json only = point_json(Json::object(), point, name);
+  only["exit_status"] = exit_status;
+  return document(name, point.passed(), Json::array({std::move(only)}));
 }
 
 }  // namespace hcasim::tools

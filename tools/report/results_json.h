@@ -8,5 +8,8 @@ namespace hcasim::tools {
 
 // The text of results.json, which docs/command.md describes.
 std::string results_json(const Outcome& outcome);
+// The same for `hcasim exec`, whose one point is the program.
+std::string program_results_json(const std::string& name, const scenarios::PointResult& point,
+                                 int exit_status);
 
 }  // namespace hcasim::tools

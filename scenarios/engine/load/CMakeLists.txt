@@ -11,6 +11,7 @@ target_sources(hcasim_scenarios PRIVATE
   read_workloads.cc
   script_scope.cc
   study.cc
+  system_file.cc
   text.cc
   value.cc
   yaml.cc

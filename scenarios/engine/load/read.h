@@ -60,5 +60,7 @@ Script read_script(const Field& root, const Nodes& nodes);
 // Refuses unknown keys at the top of a file.
 void check_sections(const Field& root);
 Scenario read_scenario(const Field& root);
+// The same without the workload or script, and what is expected of it.
+Scenario read_system(const Field& root);
 
 }  // namespace hcasim::scenarios

@@ -56,6 +56,14 @@ std::vector<Expectation> read_expectations(const Field& section, const Scenario&
   return expectations;
 }
 
+Scenario read_surroundings(const Field& root, const Nodes& nodes) {
+  Scenario scenario;
+  if (const Field seed = root["seed"]) scenario.seed = seed.count<std::uint64_t>();
+  scenario.fabric = read_fabric(root["fabric"], nodes);
+  scenario.faults = read_faults(root["faults"], nodes);
+  return scenario;
+}
+
 }  // namespace
 
 void check_sections(const Field& root) {
@@ -71,14 +79,18 @@ void check_sections(const Field& root) {
 
 Scenario read_scenario(const Field& root) {
   check_sections(root);
-  Scenario scenario;
-  if (const Field seed = root["seed"]) scenario.seed = seed.count<std::uint64_t>();
   Nodes nodes = read_nodes(root["nodes"]);
-  scenario.fabric = read_fabric(root["fabric"], nodes);
-  scenario.faults = read_faults(root["faults"], nodes);
+  Scenario scenario = read_surroundings(root, nodes);
   scenario.workload = read_work(root, nodes);
   scenario.nodes = std::move(nodes.specs);
   scenario.expectations = read_expectations(root["expect"], scenario);
+  return scenario;
+}
+
+Scenario read_system(const Field& root) {
+  Nodes nodes = read_nodes(root["nodes"]);
+  Scenario scenario = read_surroundings(root, nodes);
+  scenario.nodes = std::move(nodes.specs);
   return scenario;
 }
 

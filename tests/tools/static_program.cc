@@ -1,0 +1,2 @@
+// Linked statically, for hcasim exec to refuse.
+int main() { return 0; }

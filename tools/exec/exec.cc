@@ -1,0 +1,113 @@
+#include "tools/exec/exec.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "driver_shim/hosting/server.h"
+#include "scenarios/engine/hosted_system.h"
+#include "scenarios/engine/load/error.h"
+#include "scenarios/engine/load/system_file.h"
+#include "sim/bytes.h"
+#include "tools/command/out_folder.h"
+#include "tools/command/status.h"
+#include "tools/exec/children.h"
+#include "tools/exec/front.h"
+#include "tools/exec/launcher.h"
+#include "tools/exec/program_file.h"
+#include "tools/exec/run_folder.h"
+#include "tools/exec/session.h"
+#include "tools/exec/status.h"
+#include "tools/report/atomic_file.h"
+#include "tools/report/results_json.h"
+
+namespace hcasim::tools {
+namespace {
+
+namespace fs = std::filesystem;
+using scenarios::Scenario;
+
+Scenario choose_system(const ExecArguments& arguments) {
+  if (arguments.scenario) return scenarios::load_system(*arguments.scenario);
+  const presets::Preset* preset = presets::find_preset(arguments.device);
+  if (preset == nullptr) throw UsageError{scenarios::no_such_device(arguments.device)};
+  return scenarios::two_cards(*preset);
+}
+
+template <typename Action>
+int status_of(Action action) {
+  try {
+    return action();
+  } catch (const ExecError& error) {
+    tell_user(error.what());
+    return raw(error.status());
+  } catch (const std::exception& error) {
+    tell_user(error.what());
+    return raw(ExecStatus::own_failure);
+  }
+}
+
+// What the simulator's process needs, all found and checked before it starts.
+struct Plan {
+  const ExecArguments& arguments;
+  const Scenario& scenario;
+  Command program;
+  fs::path preload_library;
+  fs::path folder;
+};
+
+scenarios::HostingOptions hosting_options(const Plan& plan) {
+  scenarios::HostingOptions options{.folder = plan.folder, .timed = plan.arguments.timed};
+  if (plan.arguments.pcap) options.pcap = capture_file(plan.arguments.out.value(), 0);
+  options.warn = tell_user;
+  if (!plan.arguments.quiet) options.explain = tell_user;
+  return options;
+}
+
+int simulate(const Plan& plan, const Heritage& heritage, int signal_pipe) {
+  scenarios::HostedSystem system{plan.scenario, hosting_options(plan)};
+  const Launcher launcher{heritage, plan.preload_library, system.server().environment()};
+  const Verdict verdict =
+      run_session(system.server(), launcher, plan.program, plan.arguments.server, signal_pipe);
+
+  scenarios::PointResult result = system.finish();
+  if (!plan.arguments.quiet) {
+    for (const std::string& note : result.notes) tell_user(note);
+  }
+  if (verdict.failure) result.failures.push_back(*verdict.failure);
+  if (verdict.server_failure) result.notes.push_back(*verdict.server_failure);
+  if (plan.arguments.out) {
+    const std::string name = fs::path{plan.arguments.program.front()}.filename();
+    write_atomically(fs::path{*plan.arguments.out} / "results.json",
+                     program_results_json(name, result, verdict.status));
+  }
+  return verdict.status;
+}
+
+int run_program(const ExecArguments& arguments, const Scenario& scenario) {
+  const Command program{find_hostable_program(arguments.program.front()), arguments.program};
+  const fs::path preload_library = find_preload_library();
+  const Heritage heritage = Heritage::of_this_process();
+
+  // From here a signal is passed on, and cannot end this process with its folder left behind.
+  Front front;
+  const RunFolder folder;
+  const Plan plan{arguments, scenario, program, folder.loadable(preload_library), folder.path()};
+  return front.run([&](int signal_pipe) {
+    const int status = status_of([&] { return simulate(plan, heritage, signal_pipe); });
+    kill_descendants();
+    folder.remove();
+    return status;
+  });
+}
+
+}  // namespace
+
+int exec_command(const ExecArguments& arguments) {
+  if (arguments.server && arguments.server->empty()) throw UsageError{"--server needs a command"};
+  const Scenario scenario = choose_system(arguments);
+  if (arguments.out) prepare_out_folder(*arguments.out);
+  return status_of([&] { return run_program(arguments, scenario); });
+}
+
+}  // namespace hcasim::tools

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <csignal>
+#include <filesystem>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace hcasim::tools {
+
+// What a program would have inherited, had the user started it directly.
+struct Heritage {
+  static Heritage of_this_process();
+
+  pid_t process_group = 0;
+  sigset_t blocked_signals{};
+  sigset_t ignored_signals{};
+  std::set<int> descriptors;
+};
+
+struct Command {
+  std::filesystem::path file;
+  std::vector<std::string> arguments;  // from argv[0]
+};
+
+// Starts programs with the preload library, and otherwise as if hcasim were not there.
+class Launcher {
+ public:
+  enum class Input { inherited, none };
+
+  Launcher(Heritage heritage, const std::filesystem::path& preload_library,
+           std::map<std::string, std::string> variables);
+
+  // A command that cannot be run says why, and exits as it would from a shell.
+  pid_t start(const Command& command, Input input) const;
+
+ private:
+  void restore_heritage() const;
+  [[noreturn]] void become(const Command& command, Input input, pid_t parent) const noexcept;
+
+  Heritage heritage_;
+  std::map<std::string, std::string> variables_;
+};
+
+}  // namespace hcasim::tools
