@@ -30,9 +30,14 @@ Time Port::send(Packet packet) {
   const std::optional<Strike> strike = faults_.judge(lid_, packet);
   sent_.emit(
       {simulation_.now(), lid_, packet, strike ? std::optional{strike->mishap} : std::nullopt});
-  if (only_peer_ && ib::destination_of(packet) != *only_peer_) return outgoing_->lose(packet);
+  if (!can_reach(ib::destination_of(packet))) return outgoing_->lose(packet);
   if (strike) return faults_.inflict(*strike, lid_, *outgoing_, std::move(packet));
   return outgoing_->send(std::move(packet));
+}
+
+bool Port::can_reach(Lid destination) const {
+  if (!only_peer_) return true;
+  return is_multicast(destination) ? *only_peer_ != lid_ : destination == *only_peer_;
 }
 
 void Port::on_first_packet() {

@@ -47,11 +47,12 @@ class Port final : private Link::Receiver {
   // Frees the first packet's room, and returns its credits.
   void pop() { incoming_.pop(simulation_.now()); }
 
-  // For cabling. With `only_peer`, packets for any other LID are dropped.
+  // For cabling. With `only_peer`, packets for any other node are dropped.
   Link& incoming() { return incoming_; }
   void connect(Link& outgoing, std::optional<Lid> only_peer = std::nullopt);
 
  private:
+  bool can_reach(Lid destination) const;
   void on_first_packet() override;
 
   sim::Simulation& simulation_;

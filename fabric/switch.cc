@@ -20,16 +20,29 @@ std::optional<std::uint32_t> Routes::port_for(Lid destination) const {
   return down_ports + node / nodes_per_down_port % up_ports;
 }
 
+// The first port up from each switch makes a spanning tree, so every node gets one copy.
+std::optional<std::uint32_t> Routes::flood_port(std::uint32_t entry, std::uint32_t from) const {
+  for (std::uint32_t port = from; port < down_ports; ++port) {
+    if (port != entry && first_node_below + port * nodes_per_down_port < node_count) return port;
+  }
+  if (entry < down_ports && up_ports != 0 && from <= down_ports) return down_ports;
+  return std::nullopt;
+}
+
 class Switch::Input final : private Link::Receiver {
  public:
-  Input(sim::Simulation& simulation, const Config& config, Switch& owner)
-      : owner_{owner}, link_{simulation, config, Link::FarEnd::switch_input, *this} {}
+  Input(sim::Simulation& simulation, const Config& config, Switch& owner, std::uint32_t port)
+      : owner_{owner}, port_{port}, link_{simulation, config, Link::FarEnd::switch_input, *this} {}
 
   Link& link() { return link_; }
   const Packet& head() const { return link_.front().packet; }
 
   void forward(Link& outgoing) {
-    vacate(outgoing.send(std::move(link_.front().packet)));
+    if (is_multicast(ib::destination_of(head())) && next_port()) {
+      free_at_ = outgoing.send(Packet{head()});
+    } else {
+      vacate(outgoing.send(std::move(link_.front().packet)));
+    }
     route_head();
   }
 
@@ -37,14 +50,23 @@ class Switch::Input final : private Link::Receiver {
   void on_first_packet() override { route_head(); }
   void route_head();
 
+  std::optional<std::uint32_t> next_port() const {
+    const Lid destination = ib::destination_of(head());
+    return is_multicast(destination) ? owner_.routes_.flood_port(port_, unserved_)
+                                     : owner_.routes_.port_for(destination);
+  }
+
   void vacate(Time time) {
+    unserved_ = 0;
     free_at_ = time;
     link_.pop(time);
   }
 
   Switch& owner_;
+  std::uint32_t port_;
   Link link_;
-  Time free_at_{};  // an input feeds one output at a time
+  std::uint32_t unserved_ = 0;  // the ports before this have been asked to take the first packet
+  Time free_at_{};              // an input feeds one output at a time
 };
 
 class Switch::Output final : public sim::Stage {
@@ -88,7 +110,8 @@ class Switch::Output final : public sim::Stage {
 void Switch::Input::route_head() {
   while (!link_.empty()) {
     const Time ready = std::max(link_.front().due, free_at_);
-    if (const auto port = owner_.routes_.port_for(ib::destination_of(head()))) {
+    if (const auto port = next_port()) {
+      unserved_ = *port + 1;
       owner_.outputs_[*port]->request(*this, ready);
       return;
     }
@@ -101,7 +124,9 @@ Switch::Switch(sim::Simulation& simulation, const Config& config, const Routes& 
       routes_{routes},
       inputs_(routes.down_ports + routes.up_ports),
       outputs_(inputs_.size()) {
-  for (auto& input : inputs_) input = std::make_unique<Input>(simulation, config, *this);
+  for (std::uint32_t port = 0; port < inputs_.size(); ++port) {
+    inputs_[port] = std::make_unique<Input>(simulation, config, *this, port);
+  }
 }
 
 Switch::~Switch() = default;

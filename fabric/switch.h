@@ -15,6 +15,8 @@ namespace hcasim::fabric {
 struct Routes {
   // Nothing if no node has that LID.
   std::optional<std::uint32_t> port_for(Lid destination) const;
+  // The first port from `from` on that gets a copy of a multicast packet from port `entry`.
+  std::optional<std::uint32_t> flood_port(std::uint32_t entry, std::uint32_t from) const;
 
   std::uint32_t node_count = 0;  // in the whole network
   std::uint32_t first_node_below = 0;

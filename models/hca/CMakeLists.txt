@@ -21,9 +21,12 @@ target_sources(hcasim_models PRIVATE
   qp_rules.cc
   receive_queue.cc
   send_queue.cc
+  srq_table.cc
+  stages/completion_resize.cc
   stages/completion_stage.cc
   stages/doorbell_stage.cc
   stages/event_stage.cc
+  stages/fault_stage.cc
   stages/fetch_stage.cc
   stages/flush_stage.cc
   stages/key_stage.cc

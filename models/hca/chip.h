@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/hca/config.h"
+#include "models/hca/counters.h"
 #include "models/hca/events.h"
 #include "models/hca/formats.h"
 #include "models/host/pcie.h"
@@ -41,6 +42,8 @@ struct Chip {
   Lid lid;
   Gid gid;
   Probes probes;
+  Counters counters;
+  bool link_up = true;
 };
 
 }  // namespace hcasim::hca

@@ -28,7 +28,23 @@ enum class DoorbellPage : std::uint32_t {};
 struct ReceiveQueueContext {
   Ring ring;
   host::BusAddress record{};  // where software counts the receives that it has posted
+  bool shared = false;        // only the front end cares
 };
+
+struct SrqContext {
+  ReceiveQueueContext queue;
+  Pd pd{};
+  Xrcd xrcd{};
+  std::optional<Cqn> xrc_cq;  // only an XRC SRQ has a CQ of its own
+};
+
+struct SrqProgress {
+  bool broken = false;
+  std::uint32_t limit = 0;  // 0 once its event has been raised
+  std::uint32_t receives_taken = 0;
+};
+
+inline constexpr std::uint16_t default_pkey = 0xffff;
 
 inline constexpr std::uint8_t retry_for_ever = 7;  // as an RNR retry count
 
@@ -40,12 +56,16 @@ struct QpContext {
   DoorbellPage doorbell_page{};
   Ring send_ring;
   ReceiveQueueContext receive_queue;
+  std::optional<Srqn> srq;  // in place of a receive queue
+  Xrcd xrcd{};
   Cqn send_cq{};
   Cqn receive_cq{};
   bool may_fast_register = false;
   std::optional<Key> reserved_lkey;  // stands for bus addresses
   Access remote_access = Access::none;
   std::uint32_t qkey = 0;
+  std::uint16_t pkey = default_pkey;
+  bool report_drained = false;  // read on going from RTS to SQD
 
   // The connection.
   Path path;
@@ -69,6 +89,13 @@ struct QpProgress {
   std::uint32_t next_receive_psn = 0;
   std::uint32_t sends_retired = 0;
   std::uint32_t receives_taken = 0;
+  bool draining = false;
+};
+
+// An armed CQ's event waits for `count` CQEs, or for `period` after the first. 0 turns it off.
+struct CqModeration {
+  std::uint32_t count = 0;
+  Time period{};
 };
 
 struct CqContext {
@@ -78,6 +105,7 @@ struct CqContext {
   Eqn eq{};
   bool ignore_overrun = false;
   bool timestamps = false;  // only the front end cares
+  CqModeration moderation;
 };
 
 struct EqContext {

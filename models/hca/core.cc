@@ -31,10 +31,10 @@ void Core::resume_execution(QueuePair& qp) {
 }
 
 void Core::resume_retirement(QueuePair& qp) {
-  if (qp.send.requests.empty()) return;
-  if (qp.send.requests.front().finished || flushes_sends_in(qp.state)) {
-    pipeline.to_retire.add(qp, chip.now());
-  }
+  const SendQueue& send = qp.send;
+  const bool can_retire =
+      !send.requests.empty() && (send.requests.front().finished || flushes_sends_in(qp.state));
+  if (can_retire || send.has_drain_to_report()) pipeline.to_retire.add(qp, chip.now());
 }
 
 void Core::admit(QueuePair& qp, SlotState slot, SendWqe wqe) {
@@ -42,6 +42,9 @@ void Core::admit(QueuePair& qp, SlotState slot, SendWqe wqe) {
   request.status = slot == SlotState::ready
                        ? check_send(qp.context, request.wqe, chip.config.memory_extensions)
                        : Status::loc_qp_op_err;
+  if (const Status fault = injected_status(qp, WorkQueue::send); fault != Status::success) {
+    request.status = fault;
+  }
   request.length = static_cast<std::uint32_t>(message_length(request.wqe));
   qp.send.requests.push(std::move(request));
   qp.send.fetch_whole_slot = false;
@@ -56,24 +59,38 @@ void Core::finish(QueuePair& qp, SendRequest& request, Status status) {
   resume_retirement(qp);
 }
 
-ReceiveSearch Core::claim_receive(Turn& turn, QueuePair& qp, Time asked_at) {
+ReceiveSearch Core::claim_receive(Turn& turn, QueuePair& qp, std::optional<Srqn> srq,
+                                  Time asked_at) {
   if (qp.claimed) return ReceiveSearch::found;
-  Receive receive;
+  Claim claim{.pd = qp.context.pd, .cq = qp.context.receive_cq};
   const ReceiveSearch search =
-      receives.take(turn, qp.receive, qp.context.receive_queue, asked_at, receive);
-  if (search == ReceiveSearch::found) qp.claimed = std::move(receive);
+      srq ? srqs.take(turn, *srq, asked_at, claim.wqe)
+          : receives.take(turn, qp.receive, qp.context.receive_queue, asked_at, claim.wqe);
+  if (search != ReceiveSearch::found) return search;
+
+  if (const SrqContext* shared = srq ? srqs.find(*srq) : nullptr) {
+    claim.pd = shared->pd;
+    if (qp.context.service == Service::xrc) {
+      claim.cq = shared->xrc_cq.value_or(claim.cq);
+      claim.xrc_srq = srq;
+    }
+  }
+  claim.fault = injected_status(qp, WorkQueue::receive);
+  qp.claimed = std::move(claim);
   return search;
 }
 
 void Core::complete_receive(QueuePair& qp, Completion completion, const Turn& turn, Time ready) {
   invariant(qp.claimed.has_value(), "a receive is claimed before it completes");
   completion.qpn = qp.qpn;
-  completion.wqe_index = qp.claimed->slot;
+  completion.wqe_index = qp.claimed->wqe.slot;
+  completion.xrc_srq = qp.claimed->xrc_srq;
+  const Cqn cq = qp.claimed->cq;
   qp.claimed.reset();
 
   const Time built = chip.after(ready, chip.config.completion.latency);
   chip.trace(turn, sim::Activity::card, ready, built);
-  pipeline.receive_completions.push({QpRef{qp}, completion, turn.work}, built);
+  pipeline.receive_completions.push({QpRef{qp}, cq, completion, turn.work}, built);
 }
 
 void Core::set_state(QueuePair& qp, QpState state) {
@@ -81,6 +98,7 @@ void Core::set_state(QueuePair& qp, QpState state) {
   if (from == state) return;
   chip.probes.qp_state_changed.emit({chip.now(), qp.qpn, from, state});
 
+  qp.send.reports_drain = state == QpState::sqd && qp.context.report_drained;
   if (flushes_sends_in(state)) {
     ++qp.requester.attempt;
     qp.send.packets_queued = 0;
@@ -101,8 +119,13 @@ void Core::fail(QueuePair& qp, EventType event) {
   set_state(qp, QpState::error);
 }
 
-void Core::raise(PendingEvent event) {
-  if (!pipeline.events.full()) pipeline.events.push(event, chip.now());
+Status Core::injected_status(const QueuePair& qp, WorkQueue queue) {
+  Status status = Status::success;
+  if (qp.qpn == general_services_qp) return status;
+  for (WorkRequestFault& fault : request_faults) {
+    if (fault.queue == queue && fault.nth != 0 && --fault.nth == 0) status = fault.status;
+  }
+  return status;
 }
 
 }  // namespace hcasim::hca

@@ -3,12 +3,14 @@
 #include <cstdint>
 #include <optional>
 #include <unordered_map>
+#include <vector>
 
 #include "models/hca/chip.h"
 #include "models/hca/context_cache.h"
 #include "models/hca/data_mover.h"
 #include "models/hca/key_engine.h"
 #include "models/hca/pipeline.h"
+#include "models/hca/srq_table.h"
 
 namespace hcasim::hca {
 
@@ -29,15 +31,18 @@ struct Core {
   // Adds the WQE at the send queue's fetch counter, which is ready or malformed.
   void admit(QueuePair& qp, SlotState slot, SendWqe wqe);
   void finish(QueuePair& qp, SendRequest& request, Status status);
-  // Gives the QP a receive to fill, unless it has one. See ReceiveFetcher::take().
-  ReceiveSearch claim_receive(Turn& turn, QueuePair& qp, Time asked_at);
+  // Gives the QP a receive to fill, unless it has one: from `srq`, or else from its own queue.
+  // See ReceiveFetcher::take().
+  ReceiveSearch claim_receive(Turn& turn, QueuePair& qp, std::optional<Srqn> srq, Time asked_at);
   // Completes the claimed receive. There must be room among the receive completions.
   void complete_receive(QueuePair& qp, Completion completion, const Turn& turn, Time ready);
 
   void set_state(QueuePair& qp, QpState state);
   // Moves the QP to the error state, with an event, unless it is there already.
   void fail(QueuePair& qp, EventType event);
-  void raise(PendingEvent event);
+  void raise(const PendingEvent& event) { pipeline.raise(event, chip.now()); }
+  // Counts a request that the card has taken, and returns the status that a fault gives it.
+  Status injected_status(const QueuePair& qp, WorkQueue queue);
 
   Chip chip;
   ContextCache contexts{chip};
@@ -47,9 +52,11 @@ struct Core {
   KeyEngine key_engine{chip, keys, translations, mover};
   ReceiveFetcher receives{chip, translations};
   Pipeline pipeline{chip.config};
+  SrqTable srqs{chip, translations, receives, pipeline};
 
   std::unordered_map<Qpn, QueuePair> qps;
   std::optional<Qpn> general_services_qp;
+  std::vector<WorkRequestFault> request_faults;  // each `nth` counts down
 };
 
 }  // namespace hcasim::hca

@@ -55,7 +55,12 @@ Progress DataMover::move(Turn& turn, Direction direction, const KeyedMemory& mem
   while (transfer.moved < transfer.size()) {
     const Place place = find_place(memory.sges, memory.offset + transfer.moved);
     if (place.sge == nullptr) return Progress::refused;
-    const Translation found = resolve(turn, memory, *place.sge, place.offset);
+    Sge sge = *place.sge;
+    if (memory.may_overhang) {
+      sge.length =
+          place.offset + std::min(sge.length - place.offset, transfer.size() - transfer.moved);
+    }
+    const Translation found = resolve(turn, memory, sge, place.offset);
     if (found.progress != Progress::done) return found.progress;
 
     const std::uint32_t at = transfer.begin + transfer.moved;

@@ -29,6 +29,7 @@ struct KeyedMemory {
   std::span<const Sge> sges;
   std::uint64_t offset = 0;
   std::optional<Key> reserved_lkey;
+  bool may_overhang = false;  // a segment may pass its region's end, if the data does not
 };
 
 // The only way from a key to host memory. It checks the key for every burst.

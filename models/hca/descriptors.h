@@ -71,6 +71,7 @@ struct SendWqe {
   Key invalidate{};  // of a send-with-invalidate or a local invalidate
   std::uint64_t remote_address = 0;
   Key remote_key{};
+  Srqn remote_srq{};  // for XRC
   std::variant<std::monostate, Datagram, AtomicOperands, Bind, FastRegister> details;
 
   // The payload is the inline bytes, then the gather list.
@@ -83,6 +84,12 @@ struct ReceiveWqe {
   SgeList sges;
   std::uint32_t next_slot = 0;  // where the following WQE lies, modulo the queue's size
 };
+
+struct GroupMember {
+  Qpn qpn{};
+  bool blocks_loopback = false;  // it does not get what it sends itself
+};
+using GroupMembers = boost::container::small_vector<GroupMember, 2>;
 
 // Who sent a received message.
 struct Source {
@@ -104,6 +111,7 @@ struct Completion {
   Key invalidated{};
   bool solicited = false;
   Source source;
+  std::optional<Srqn> xrc_srq;
   std::int64_t cycle = 0;  // when the CQE was built
 };
 
@@ -113,7 +121,7 @@ struct CompletionEvent {
 };
 struct AsyncEvent {
   EventType type{};
-  std::uint32_t number = 0;  // of the QP or CQ
+  std::uint32_t number = 0;  // of the QP, CQ, SRQ or port
 };
 struct CommandEvent {
   std::uint16_t token = 0;

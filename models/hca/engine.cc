@@ -14,6 +14,7 @@
 #include "models/hca/stages/completion_stage.h"
 #include "models/hca/stages/doorbell_stage.h"
 #include "models/hca/stages/event_stage.h"
+#include "models/hca/stages/fault_stage.h"
 #include "models/hca/stages/fetch_stage.h"
 #include "models/hca/stages/flush_stage.h"
 #include "models/hca/stages/key_stage.h"
@@ -32,6 +33,7 @@ struct Engine::Parts {
   }
 
   Core core;
+  FaultStage faults{core};
   TimerStage timers{core};
   DoorbellStage doorbell{core};
   FetchStage fetch{core};
@@ -98,11 +100,35 @@ void Engine::set_general_services_qp(std::optional<Qpn> qpn) {
 
 void Engine::set_gid(const Gid& gid) { parts_->core.chip.gid = gid; }
 
+CommandStatus Engine::create_srq(Srqn srqn, const SrqContext& context) {
+  return parts_->core.srqs.create(srqn, context);
+}
+
+CommandStatus Engine::destroy_srq(Srqn srqn) { return parts_->core.srqs.destroy(srqn); }
+
+CommandStatus Engine::arm_srq(Srqn srqn, std::uint32_t limit) {
+  return parts_->core.srqs.arm(srqn, limit);
+}
+
+SrqProgress Engine::query_srq(Srqn srqn) const { return parts_->core.srqs.query(srqn); }
+
 CommandStatus Engine::create_cq(Cqn cqn, const CqContext& context) {
   return parts_->completion.create(cqn, context);
 }
 
 CommandStatus Engine::destroy_cq(Cqn cqn) { return parts_->completion.destroy(cqn); }
+
+CommandStatus Engine::moderate_cq(Cqn cqn, CqModeration moderation) {
+  return parts_->completion.moderate(cqn, moderation);
+}
+
+CqResizeResult Engine::begin_cq_resize(Cqn cqn, const Ring& ring) {
+  return parts_->completion.begin_resize(cqn, ring);
+}
+
+CqResizeResult Engine::commit_cq_resize(Cqn cqn) { return parts_->completion.commit_resize(cqn); }
+
+void Engine::cancel_cq_resize(Cqn cqn) { parts_->completion.cancel_resize(cqn); }
 
 CommandStatus Engine::create_eq(Eqn eqn, const EqContext& context) {
   return parts_->events.create(eqn, context);
@@ -132,14 +158,25 @@ void Engine::drop_cached_tables() {
 }
 
 void Engine::reset() {
-  for (const auto& entry : parts_->core.qps) modify_qp(entry.first, QpState::reset, {});
+  reset_all_qps(parts_->core);
+  parts_->core.srqs.clear();
+  parts_->faults.revive_card();
   set_general_services_qp(std::nullopt);
   parts_->completion.clear();
   parts_->events.clear();
   drop_cached_tables();
 }
 
+const Counters& Engine::counters() const { return parts_->core.chip.counters; }
+
+bool Engine::link_is_up() const { return parts_->core.chip.link_up; }
+
+bool Engine::has_failed() const { return parts_->faults.card_has_failed(); }
+
+void Engine::arm_faults(std::span<const Fault> faults) { parts_->faults.arm(faults); }
+
 bool Engine::has_prospects(Time since) const {
+  if (parts_->faults.has_more_to_do()) return true;
   return std::ranges::any_of(parts_->core.qps, [since](const auto& entry) {
     return hca::has_prospects(entry.second, since);
   });

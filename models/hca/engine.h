@@ -3,12 +3,15 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "models/hca/config.h"
 #include "models/hca/contexts.h"
+#include "models/hca/counters.h"
 #include "models/hca/events.h"
+#include "models/hca/faults.h"
 #include "models/hca/formats.h"
 
 namespace hcasim::sim {
@@ -30,12 +33,19 @@ enum class CommandStatus {
   bad_parameter,
   bad_state,
   windows_bound,
+  too_small,  // for what a CQ holds
 };
 
 struct KeyCommandResult {
   CommandStatus status = CommandStatus::ok;
   Time at{};       // when to try again, or the earliest time to report the result
   KeyEntry entry;  // as it was before the command
+};
+
+struct CqResizeResult {
+  CommandStatus status = CommandStatus::ok;
+  Time at{};                       // as above
+  std::uint32_t next_counter = 0;  // of the first CQE that the card will write to the new ring
 };
 
 // A doorbell, as it reaches the card.
@@ -76,8 +86,21 @@ class Engine {
   // The port's own address, for global route headers.
   void set_gid(const Gid& gid);
 
+  CommandStatus create_srq(Srqn srqn, const SrqContext& context);
+  CommandStatus destroy_srq(Srqn srqn);
+  // One event, when a message leaves fewer than `limit` receives.
+  CommandStatus arm_srq(Srqn srqn, std::uint32_t limit);
+  SrqProgress query_srq(Srqn srqn) const;
+
   CommandStatus create_cq(Cqn cqn, const CqContext& context);
   CommandStatus destroy_cq(Cqn cqn);
+  CommandStatus moderate_cq(Cqn cqn, CqModeration moderation);
+  // From the first call until it is committed or cancelled, CQEs wait, so that the front end can
+  // prepare the new ring. Call these as those for keys.
+  CqResizeResult begin_cq_resize(Cqn cqn, const Ring& ring);
+  CqResizeResult commit_cq_resize(Cqn cqn);
+  void cancel_cq_resize(Cqn cqn);
+
   CommandStatus create_eq(Eqn eqn, const EqContext& context);
   CommandStatus destroy_eq(Eqn eqn);
   void route_async_events(std::optional<Eqn> eqn);
@@ -89,12 +112,18 @@ class Engine {
   KeyCommandResult query_key(std::uint32_t index);
   // For when software has rewritten the tables under the caches.
   void drop_cached_tables();
-  // Forgets every queue and cached entry.
+  // Forgets every queue and cached entry, and a fatal error.
   void reset();
+
+  const Counters& counters() const;
+  bool link_is_up() const;
+  bool has_failed() const;
+  // Their counts and times start now.
+  void arm_faults(std::span<const Fault> faults);
 
   // For telling a stalled run from a slow one. False if, with software idle since `since`, no
   // QP can get any further: all are idle, or retry against a receiver that has been found not
-  // ready since then, or wait for an acknowledgement with no timeout.
+  // ready since then, or wait for an acknowledgement with no timeout; and no fault is to come.
   bool has_prospects(Time since) const;
   // One line for each QP that has unfinished work or is in an error state.
   std::vector<std::string> describe_waits() const;

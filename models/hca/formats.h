@@ -42,6 +42,9 @@ class Formats {
   // Translations are contiguous within each aligned group of 8.
   virtual std::optional<host::BusAddress> locate_translation(std::uint64_t index) const = 0;
 
+  // The QPs that are attached to a multicast group.
+  virtual GroupMembers members_of(const Gid& group) const = 0;
+
   virtual KeyEntry decode_key(ConstBytes bytes) const = 0;
   virtual void encode_key(const KeyEntry& entry, Bytes bytes) const = 0;
   // Nothing for a page that is not present.
@@ -62,6 +65,9 @@ class Formats {
   // Each fills a whole slot. `counter` is the number of entries before this one.
   virtual void encode_completion(const CqContext& cq, std::uint32_t counter,
                                  const Completion& completion, Bytes slot) const = 0;
+  // The last entry of a ring that a CQ is leaving.
+  virtual void encode_resize_marker(const CqContext& cq, std::uint32_t counter,
+                                    Bytes slot) const = 0;
   virtual void encode_event(const EqContext& eq, std::uint32_t counter, const Event& event,
                             Bytes slot) const = 0;
 };

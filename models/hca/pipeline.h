@@ -44,8 +44,10 @@ struct OutgoingReply {
 
 struct PendingCompletion {
   QpRef qp;
+  Cqn cq{};
   Completion completion;
   sim::WorkId work = sim::WorkId::none;
+  std::optional<EventType> event;  // in place of a CQE, so that it follows the QP's last one
 };
 
 struct PendingEvent {
@@ -64,6 +66,10 @@ struct Pipeline {
         replies{config.reply.fifo_depth},
         send_completions{config.completion.fifo_depth},
         receive_completions{config.completion.fifo_depth} {}
+
+  void raise(const PendingEvent& event, Time now) {
+    if (!events.full()) events.push(event, now);
+  }
 
   sim::Fifo<PendingDoorbell> doorbells;
   QpList to_fetch{&QueuePair::in_fetch_list};

@@ -30,6 +30,7 @@ void adopt(Core& core, QueuePair& qp, QpState to, QpContext context) {
     context.service = old.service;
     context.send_ring = old.send_ring;
     context.receive_queue = old.receive_queue;
+    context.srq = old.srq;
   }
   if (receives_in(qp.state)) context.mtu = old.mtu;
   qp.context = context;
@@ -76,12 +77,17 @@ CommandStatus modify_qp(Core& core, Qpn qpn, QpState to, const QpContext& contex
   return CommandStatus::ok;
 }
 
+void reset_all_qps(Core& core) {
+  for (const auto& entry : core.qps) modify_qp(core, entry.first, QpState::reset, {});
+}
+
 QpProgress progress_of(const QueuePair& qp) {
   return {.state = qp.state,
           .next_send_psn = ib::on_wire(qp.requester.next),
           .next_receive_psn = ib::on_wire(qp.responder.expected),
           .sends_retired = qp.send.fetched - static_cast<std::uint32_t>(qp.send.requests.size()),
-          .receives_taken = qp.receive.taken()};
+          .receives_taken = qp.receive.taken(),
+          .draining = qp.state == QpState::sqd && qp.send.started != 0};
 }
 
 }  // namespace hcasim::hca

@@ -22,6 +22,13 @@ constexpr bool flushes_sends_in(QpState state) {
   return state == QpState::sq_error || state == QpState::error;
 }
 
+// Two ports may talk if they are in one partition, and at least one is a full member.
+constexpr bool pkeys_match(std::uint16_t a, std::uint16_t b) {
+  constexpr int full_member = 0x8000;
+  const int partition = a & ~full_member;
+  return partition != 0 && partition == (b & ~full_member) && ((a | b) & full_member) != 0;
+}
+
 // The engine can work with any context that passes, whatever else is wrong with it.
 bool is_usable(const Ring& ring);
 bool is_usable(const QpContext& context, QpState state);

@@ -9,6 +9,15 @@
 
 namespace hcasim::hca {
 
+// The receive that an arriving message fills.
+struct Claim {
+  Receive wqe;
+  Pd pd{};  // an SRQ has its own
+  Cqn cq{};
+  std::optional<Srqn> xrc_srq;
+  Status fault = Status::success;  // see WorkRequestFault
+};
+
 // A QP keeps its address for as long as the engine lives, so stages can point to it. Whatever
 // they hold from before a reset, they know by its epoch.
 struct QueuePair {
@@ -16,8 +25,9 @@ struct QueuePair {
   KeyedMemory local_memory(KeyUse use, const SgeList& sges, std::uint64_t offset) const {
     return {key_user(), use, {sges.data(), sges.size()}, offset, context.reserved_lkey};
   }
-  KeyedMemory remote_memory(KeyUse use, const Sge& range, std::uint64_t offset) const {
-    return {key_user(), use, {&range, 1}, offset, std::nullopt};
+  // With XRC, each request reaches the protection domain of the SRQ that it names.
+  KeyedMemory remote_memory(Pd pd, KeyUse use, const Sge& range, std::uint64_t offset) const {
+    return {{qpn, pd}, use, {&range, 1}, offset, std::nullopt};
   }
 
   Qpn qpn{};
@@ -27,7 +37,7 @@ struct QueuePair {
 
   SendQueue send;
   ReceiveQueue receive;
-  std::optional<Receive> claimed;  // by the message that is arriving
+  std::optional<Claim> claimed;
   ib::RequesterState requester;
   ib::ResponderState responder;
 

@@ -8,12 +8,7 @@ namespace hcasim::hca {
 ReceiveSearch ReceiveFetcher::take(Turn& turn, ReceiveQueue& queue,
                                    const ReceiveQueueContext& context, Time asked_at,
                                    Receive& receive) {
-  // Nothing can see a refill before this, so it needs no event of its own.
-  while (!refills_.empty() && refills_.front().arrival <= turn.now) {
-    absorb(refills_.front());
-    refills_.pop();
-  }
-
+  absorb_arrivals(turn.now);
   if (!queue.prefetched.empty()) {
     receive = std::move(queue.prefetched.front());
     queue.prefetched.pop();
@@ -25,13 +20,31 @@ ReceiveSearch ReceiveFetcher::take(Turn& turn, ReceiveQueue& queue,
   }
 
   if (context.ring.entries == 0 || queue.empty_as_of >= asked_at) return ReceiveSearch::empty;
+  return await_refill(turn, queue, context) == Progress::refused ? ReceiveSearch::unreachable
+                                                                 : ReceiveSearch::stalled;
+}
+
+Progress ReceiveFetcher::recount(Turn& turn, ReceiveQueue& queue,
+                                 const ReceiveQueueContext& context, Time asked_at) {
+  absorb_arrivals(turn.now);
+  return queue.posted_as_of >= asked_at ? Progress::done : await_refill(turn, queue, context);
+}
+
+Progress ReceiveFetcher::await_refill(Turn& turn, ReceiveQueue& queue,
+                                      const ReceiveQueueContext& context) {
   const Progress progress = refill(turn, queue, context);
-  if (progress == Progress::refused) return ReceiveSearch::unreachable;
-  if (progress == Progress::done) {
-    turn.retry_at = queue.refilled_at;
-    chip_.trace(turn, sim::Activity::pcie, turn.now, queue.refilled_at);
+  if (progress != Progress::done) return progress;
+  turn.retry_at = queue.refilled_at;
+  chip_.trace(turn, sim::Activity::pcie, turn.now, queue.refilled_at);
+  return Progress::stalled;
+}
+
+// Nothing can see a refill before this, so it needs no event of its own.
+void ReceiveFetcher::absorb_arrivals(Time now) {
+  while (!refills_.empty() && refills_.front().arrival <= now) {
+    absorb(refills_.front());
+    refills_.pop();
   }
-  return ReceiveSearch::stalled;
 }
 
 // Done means that a refill is under way.
@@ -49,8 +62,8 @@ Progress ReceiveFetcher::refill(Turn& turn, ReceiveQueue& queue,
 
   // Reads are answered in order, so any slot that the record covers was already written.
   sim::BufferRef buffer = chip_.simulation.buffers.take();
-  chip_.pcie.read(context.record, buffer, bytes, Formats::record_bytes);
-  queue.refilled_at = chip_.pcie.read(run.address, buffer, 0, bytes);
+  queue.refilled_at = chip_.pcie.read(context.record, buffer, bytes, Formats::record_bytes);
+  if (slots != 0) queue.refilled_at = chip_.pcie.read(run.address, buffer, 0, bytes);
   refills_.push({&queue, context, std::move(buffer), slots, turn.now, queue.refilled_at});
   return Progress::done;
 }
@@ -65,6 +78,8 @@ void ReceiveFetcher::absorb(const Refill& refill) const {
   const ConstBytes record =
       bytes.subspan(std::size_t{refill.slots} * ring.stride, Formats::record_bytes);
   std::uint32_t available = chip_.formats.receives_available(record, queue.fetched);
+  queue.posted = queue.fetched + available;
+  queue.posted_as_of = refill.issued;
 
   // In a linked list, the slots that were read are of use only while the links run straight.
   const std::uint32_t first = queue.next_slot;

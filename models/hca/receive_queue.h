@@ -15,10 +15,13 @@ struct Receive {
 // What the card knows of a receive queue.
 struct ReceiveQueue {
   std::uint32_t taken() const { return fetched - static_cast<std::uint32_t>(prefetched.size()); }
+  std::uint32_t left() const { return posted - taken(); }
 
   sim::Queue<Receive> prefetched;
   std::uint32_t fetched = 0;
   std::uint32_t next_slot = 0;
+  std::uint32_t posted = 0;
+  Time posted_as_of{-1};
   Time refilled_at = never;  // when the refill under way arrives
   Time empty_as_of{-1};      // when the last refill that left nothing behind was issued
 };
@@ -35,6 +38,9 @@ class ReceiveFetcher {
   // Takes the next receive. The queue counts as empty only on evidence newer than `asked_at`.
   ReceiveSearch take(Turn& turn, ReceiveQueue& queue, const ReceiveQueueContext& context,
                      Time asked_at, Receive& receive);
+  // Brings `posted` up to date, as of `asked_at` or later.
+  Progress recount(Turn& turn, ReceiveQueue& queue, const ReceiveQueueContext& context,
+                   Time asked_at);
 
  private:
   struct Refill {
@@ -47,6 +53,8 @@ class ReceiveFetcher {
   };
 
   Progress refill(Turn& turn, ReceiveQueue& queue, const ReceiveQueueContext& context);
+  Progress await_refill(Turn& turn, ReceiveQueue& queue, const ReceiveQueueContext& context);
+  void absorb_arrivals(Time now);
   void absorb(const Refill& refill) const;
 
   Chip& chip_;

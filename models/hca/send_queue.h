@@ -21,6 +21,7 @@ struct SendRequest {
   bool finished = false;
   std::int64_t first_psn = 0;
   std::int64_t end_psn = 0;
+  std::int64_t asked_from_psn = 0;  // of a read: where its latest request asked to start
 };
 
 // The times of a doorbell, for observers.
@@ -42,6 +43,8 @@ struct SendQueue {
   SendRequest* oldest_unfinished();
   std::size_t waiting() const { return requests.size() - started; }
 
+  bool has_drain_to_report() const { return reports_drain && started == 0; }
+
   Hold hold_on(const SendWqe& wqe, const QpContext& context, StrongOrdering ordering) const;
   void start();
   void finish(SendRequest& request, Status status);
@@ -58,6 +61,7 @@ struct SendQueue {
   bool key_operation_unfinished = false;
   bool failed = false;    // nothing more starts
   bool flushing = false;  // an error has been reported, so all that follows is flushed
+  bool reports_drain = false;
   std::optional<Time> stalled_since;
 
   // Fetching.

@@ -4,12 +4,17 @@ target_sources(hcasim_models PRIVATE
   doorbells.cc
   firmware/command_set.cc
   firmware/firmware.cc
+  firmware/group_commands.cc
   firmware/key_commands.cc
+  firmware/management_agent.cc
+  firmware/port_commands.cc
   firmware/qp_commands.cc
   firmware/qp_context.cc
   firmware/queue_commands.cc
+  firmware/srq_commands.cc
   firmware/system_commands.cc
   formats.cc
+  group_table.cc
   icm.cc
   key_codec.cc
   layouts/codes.cc

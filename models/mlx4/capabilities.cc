@@ -36,6 +36,9 @@ void describe_tables(Cap& cap) {
   cap.set<Cap::mtt_entry_bytes>(MttEntry::size);
   cap.set<Cap::reserved_pds>(4);
   cap.set<Cap::log_max_pds>(15);
+  cap.set<Cap::log_max_xrc_domains>(16);
+  cap.set<Cap::log_max_groups>(log_max_groups);
+  cap.set<Cap::log_max_qps_per_group>(8);
   cap.set<Cap::max_icm_bytes>(max_icm_bytes);
 
   // Linux lays these out in ICM, but the model keeps nothing in them.
@@ -49,6 +52,9 @@ void describe_queues(Cap& cap) {
   cap.set<Cap::rc>(true);
   cap.set<Cap::uc>(true);
   cap.set<Cap::ud>(true);
+  cap.set<Cap::xrc>(true);
+  cap.set<Cap::srq>(true);
+  cap.set<Cap::ud_multicast>(true);
   cap.set<Cap::atomics>(true);
   cap.set<Cap::log_max_qp_wqes>(log_max_wqes);
   cap.set<Cap::log_max_srq_wqes>(log_max_wqes);
@@ -66,6 +72,14 @@ void describe_queues(Cap& cap) {
   cap.set<Cap::large_eqes>(true);
   cap.set<Cap::software_cq_init>(true);
   cap.set<Cap::timestamps>(true);
+}
+
+void describe_checks(Cap& cap) {
+  cap.set<Cap::bad_pkey_counter>(true);
+  cap.set<Cap::bad_qkey_counter>(true);
+  cap.set<Cap::checks_ud_port>(true);
+  cap.set<Cap::ipoib_checksums>(true);
+  cap.set<Cap::port_diagnostics>(true);
 }
 
 void describe_doorbells(Cap& cap) {
@@ -101,7 +115,7 @@ QueryFw describe_firmware() {
   firmware.set<QueryFw::log_max_commands>(0);
   firmware.set<QueryFw::clear_interrupt_offset>(clear_interrupt_offset);
   firmware.set<QueryFw::error_buffer_offset>(error_buffer_offset);
-  firmware.set<QueryFw::error_buffer_words>(16);
+  firmware.set<QueryFw::error_buffer_words>(error_buffer_words);
   firmware.set<QueryFw::clock_offset>(clock_offset);
   return firmware;
 }
@@ -111,6 +125,7 @@ QueryDevCap describe_device(const hca::Config& config) {
   cap.set<Cap::ports>(only_port);
   describe_tables(cap);
   describe_queues(cap);
+  describe_checks(cap);
   describe_doorbells(cap);
   describe_keys(cap, config.memory_extensions);
   return cap;
@@ -133,7 +148,7 @@ QueryPort describe_port(bool link_up) {
   port.set<QueryPort::mtu>(mtu_code(4096));
   port.set<QueryPort::widths>(one_or_four_lanes);
   port.set<QueryPort::log_max_gids>(0);
-  port.set<QueryPort::log_max_pkeys>(7);
+  port.set<QueryPort::log_max_pkeys>(log_max_pkeys);
   port.set<QueryPort::max_vls>(1);
   return port;
 }

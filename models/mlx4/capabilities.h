@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "models/hca/config.h"
+#include "models/hca/contexts.h"
 #include "models/mlx4/layouts/mailboxes.h"
 
 // What the firmware says of the card, and holds its driver to.
@@ -21,6 +22,8 @@ inline constexpr TableLimits eq_limits{.log_reserved = 2, .log_max = 8, .entry_b
 inline constexpr TableLimits srq_limits{.log_reserved = 6, .log_max = 16, .entry_bytes = 128};
 inline constexpr TableLimits mpt_limits{.log_reserved = 8, .log_max = 19, .entry_bytes = 64};
 
+inline constexpr std::uint8_t log_max_groups = 17;
+inline constexpr std::uint8_t log_max_pkeys = 7;
 inline constexpr std::uint16_t firmware_pages = 16;
 inline constexpr std::uint64_t max_icm_bytes = 64 * GiB;
 inline constexpr std::uint8_t log_max_wqes = 14;
@@ -34,6 +37,11 @@ inline constexpr hca::Key reserved_lkey{0x8000};
 
 // Mellanox's OUI, then a serial number that the port's LID stands in for.
 constexpr std::uint64_t port_guid(hca::Lid lid) { return 0x0002'c903'0000'0000 | raw(lid); }
+constexpr std::uint64_t node_guid(hca::Lid lid) { return port_guid(lid) | 0x1'0000; }
+inline constexpr std::uint64_t default_subnet_prefix = 0xfe80'0000'0000'0000;
+
+// With no subnet manager, the port is only in the default partition.
+constexpr std::uint16_t pkey_at(std::uint8_t index) { return index == 0 ? hca::default_pkey : 0; }
 
 QueryFw describe_firmware();
 QueryDevCap describe_device(const hca::Config& config);

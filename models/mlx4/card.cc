@@ -33,7 +33,7 @@ struct Card::Parts {
       : formats{icm, config.memory_extensions},
         engine{simulation, config, pcie, port, formats},
         doorbells{engine},
-        firmware{simulation, config, pcie, port.lid(), icm, engine} {}
+        firmware{simulation, config, pcie, port, icm, engine} {}
 
   Icm icm;
   Formats formats;
@@ -93,6 +93,10 @@ void Card::read_control(std::uint64_t offset, Bytes word) {
     ClockRegister clock;
     clock.set<ClockRegister::cycles>(engine().clock().cycle_at(simulation_.now()));
     copy_from(clock.bytes, clock_offset);
+  } else if (offset == error_buffer_offset && engine().has_failed()) {
+    ControlWord error;
+    error.set<ControlWord::value>(raw(CommandStatus::internal_error) << 24);
+    error.store(word);
   } else if (offset == ownership_offset) {
     ControlWord ownership;
     ownership.set<ControlWord::value>(owned_ ? 1 : 0);

@@ -20,7 +20,7 @@ class Card final : public host::PciFunction {
   Card& operator=(const Card&) = delete;
   ~Card() override;
 
-  // For observers.
+  // For observers, and for injecting faults.
   hca::Engine& engine();
   const hca::Engine& engine() const;
 

@@ -21,6 +21,7 @@ constexpr bool is_memory_extension(Opcode opcode) {
 ErrorCqe error_cqe(const hca::Completion& completion) {
   ErrorCqe cqe;
   cqe.set<ErrorCqe::qpn>(completion.qpn);
+  if (completion.xrc_srq) cqe.set<ErrorCqe::xrc_srqn>(*completion.xrc_srq);
   cqe.set<ErrorCqe::wqe_counter>(static_cast<std::uint16_t>(completion.wqe_index));
   cqe.set<ErrorCqe::syndrome>(code_of(completion.status));
   cqe.set<ErrorCqe::is_send>(completion.is_send);
@@ -47,6 +48,7 @@ void describe_receive(const hca::Completion& completion, Cqe& cqe) {
   }
   cqe.set<Cqe::grh>(completion.source.has_grh);
   cqe.set<Cqe::source_qpn>(completion.source.qpn);
+  if (completion.xrc_srq) cqe.set<Cqe::xrc_srqn>(*completion.xrc_srq);
   cqe.set<Cqe::service_level>(completion.source.service_level);
   cqe.set<Cqe::source_lid>(completion.source.lid);
 }
@@ -79,11 +81,19 @@ Eqe eqe_of(const hca::CompletionEvent& event) {
 Eqe eqe_of(const hca::AsyncEvent& event) {
   Eqe eqe;
   eqe.set<Eqe::code>(code_of(event.type));
-  if (event.type == hca::EventType::cq_err) {
-    eqe.set<Eqe::cqn>(hca::Cqn{event.number});
-    eqe.set<Eqe::cq_syndrome>(Eqe::cq_overrun);
-  } else {
-    eqe.set<Eqe::qpn>(hca::Qpn{event.number});
+  switch (code_of(event.type)) {
+    case EventCode::cq_error:
+      eqe.set<Eqe::cqn>(hca::Cqn{event.number});
+      eqe.set<Eqe::cq_syndrome>(Eqe::cq_overrun);
+      break;
+    case EventCode::port_change:
+      eqe.set<Eqe::port>(static_cast<std::uint8_t>(event.number));
+      eqe.set<Eqe::subtype>(event.type == hca::EventType::port_active ? Eqe::port_active
+                                                                      : Eqe::port_down);
+      break;
+    case EventCode::srq_limit:
+    case EventCode::srq_catastrophic: eqe.set<Eqe::srqn>(hca::Srqn{event.number}); break;
+    default: eqe.set<Eqe::qpn>(hca::Qpn{event.number});
   }
   return eqe;
 }
@@ -112,7 +122,7 @@ std::uint32_t Formats::key_index(hca::Key key) const {
 }
 
 std::optional<hca::Extent> Formats::locate_qp_context(hca::Qpn qpn) const {
-  return icm_.locate(icm_.tables().qps, raw(qpn));
+  return icm_.locate(icm_.tables().qps, raw(qpn) & ~xrc_target_bit);
 }
 
 std::optional<hca::Extent> Formats::locate_key(std::uint32_t index) const {
@@ -123,6 +133,10 @@ std::optional<hca::Extent> Formats::locate_key(std::uint32_t index) const {
 
 std::optional<host::BusAddress> Formats::locate_translation(std::uint64_t index) const {
   return icm_.locate_translation(index);
+}
+
+hca::GroupMembers Formats::members_of(const hca::Gid& group) const {
+  return icm_.groups().members_of(group);
 }
 
 hca::KeyEntry Formats::decode_key(ConstBytes bytes) const {
@@ -149,9 +163,11 @@ hca::SlotState Formats::decode_send(const hca::QpContext& qp, std::uint32_t coun
   return state;
 }
 
-hca::ReceiveWqe Formats::decode_receive(const hca::ReceiveQueueContext& /*queue*/,
-                                        std::uint32_t slot, ConstBytes bytes) const {
-  return {.sges = decode_scatter_list(bytes), .next_slot = slot + 1};
+hca::ReceiveWqe Formats::decode_receive(const hca::ReceiveQueueContext& queue, std::uint32_t slot,
+                                        ConstBytes bytes) const {
+  if (!queue.shared) return {.sges = decode_scatter_list(bytes), .next_slot = slot + 1};
+  return {.sges = decode_scatter_list(bytes.subspan(SrqLinkSegment::size)),
+          .next_slot = SrqLinkSegment::from(bytes).get<SrqLinkSegment::next_index>()};
 }
 
 std::uint32_t Formats::receives_available(ConstBytes record, std::uint32_t fetched) const {
@@ -173,6 +189,13 @@ void Formats::encode_completion(const hca::CqContext& cq, std::uint32_t counter,
   } else {
     fill_slot(error_cqe(completion), cq.ring, counter, slot);
   }
+}
+
+void Formats::encode_resize_marker(const hca::CqContext& cq, std::uint32_t counter,
+                                   Bytes slot) const {
+  Cqe marker;
+  marker.set<Cqe::opcode>(Cqe::resize_opcode);
+  fill_slot(marker, cq.ring, counter, slot);
 }
 
 void Formats::encode_event(const hca::EqContext& eq, std::uint32_t counter, const hca::Event& event,

@@ -15,6 +15,7 @@ class Formats final : public hca::Formats {
   std::optional<hca::Extent> locate_qp_context(hca::Qpn qpn) const override;
   std::optional<hca::Extent> locate_key(std::uint32_t index) const override;
   std::optional<host::BusAddress> locate_translation(std::uint64_t index) const override;
+  hca::GroupMembers members_of(const hca::Gid& group) const override;
 
   hca::KeyEntry decode_key(ConstBytes bytes) const override;
   void encode_key(const hca::KeyEntry& entry, Bytes bytes) const override;
@@ -30,6 +31,8 @@ class Formats final : public hca::Formats {
 
   void encode_completion(const hca::CqContext& cq, std::uint32_t counter,
                          const hca::Completion& completion, Bytes slot) const override;
+  void encode_resize_marker(const hca::CqContext& cq, std::uint32_t counter,
+                            Bytes slot) const override;
   void encode_event(const hca::EqContext& eq, std::uint32_t counter, const hca::Event& event,
                     Bytes slot) const override;
 

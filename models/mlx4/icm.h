@@ -7,6 +7,7 @@
 #include "models/hca/formats.h"
 #include "models/host/memory.h"
 #include "models/mlx4/capabilities.h"
+#include "models/mlx4/group_table.h"
 
 namespace hcasim::mlx4 {
 
@@ -24,7 +25,9 @@ struct IcmTables {
   IcmTable qps;
   IcmTable cqs;
   IcmTable eqs;
+  IcmTable srqs;
   IcmTable keys;
+  IcmTable groups;
   std::optional<std::uint64_t> mtt_base;  // the MTT has no stated end
 };
 
@@ -46,6 +49,8 @@ class Icm {
 
   const IcmTables& tables() const { return tables_; }
   void set_tables(const IcmTables& tables) { tables_ = tables; }
+  GroupTable& groups() { return groups_; }
+  const GroupTable& groups() const { return groups_; }
 
   std::optional<hca::Extent> locate(const IcmTable& table, std::uint32_t index) const;
   std::optional<host::BusAddress> locate_translation(std::uint64_t index) const;
@@ -62,6 +67,7 @@ class Icm {
   std::uint64_t size_ = 0;
   std::map<std::uint64_t, Block> blocks_;  // by ICM address
   IcmTables tables_;
+  GroupTable groups_;  // only commands reach it, so its bytes stay in the model
 };
 
 }  // namespace hcasim::mlx4

@@ -207,6 +207,7 @@ SlotState decode_send_wqe(const hca::QpContext& qp, std::uint32_t counter, Const
   if (bears_stamp(bytes.first(size))) return SlotState::stale;
 
   read_control(control, *opcode, wqe);
+  if (qp.service == hca::Service::xrc) wqe.remote_srq = control.get<ControlSegment::xrc_srqn>();
   SegmentReader reader{bytes.first(size), buffers, wqe};
   const bool well_formed = qp.service == hca::Service::ud ? reader.read_datagram(qp.raw_headers)
                                                           : reader.read_connected();

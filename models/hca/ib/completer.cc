@@ -18,6 +18,14 @@ Status status_of(wire::NakCode code) {
   }
 }
 
+// A read that is asked for again from part of the way through starts a new run of responses there,
+// though one from the earlier run will do as well.
+bool is_in_place(const SendRequest& request, Psn psn, wire::Position position) {
+  if (wire::ends_message(position) != (psn + 1 == request.end_psn)) return false;
+  if (psn == request.first_psn) return wire::starts_message(position);
+  return !wire::starts_message(position) || psn == request.asked_from_psn;
+}
+
 class Completer {
  public:
   Completer(Core& core, QueuePair& qp) : core_{core}, qp_{qp}, state_{qp.requester} {}
@@ -29,11 +37,13 @@ class Completer {
     if (!acknowledge_before(kind == wire::AckKind::ack ? psn + 1 : psn)) return on_loss(core_, qp_);
     if (kind == wire::AckKind::ack) return;
     if (kind == wire::AckKind::rnr_nak) {
+      core_.chip.counters.add(Counter::rnr_naks_received);
       return on_receiver_not_ready(core_, qp_, wire::rnr_timer(syndrome));
     }
     const wire::NakCode code = wire::nak_code(syndrome);
-    if (code == wire::NakCode::psn_sequence_error) return on_loss(core_, qp_);
-    give_up(core_, qp_, status_of(code));
+    if (code != wire::NakCode::psn_sequence_error) return give_up(core_, qp_, status_of(code));
+    core_.chip.counters.add(Counter::sequence_naks_received);
+    on_loss(core_, qp_);
   }
 
   bool on_data(Turn& turn, Psn psn, Arrival& arrival) {
@@ -44,7 +54,7 @@ class Completer {
     }
     const auto offset = static_cast<std::uint32_t>(psn - request->first_psn) * qp_.context.mtu;
     Transfer* data = data_for(*request, offset, arrival);
-    if (data == nullptr) {
+    if (data == nullptr || !is_in_place(*request, psn, arrival.headers.position)) {
       give_up(core_, qp_, Status::bad_resp_err);
       return true;
     }

@@ -4,6 +4,7 @@
 #include <boost/endian/conversion.hpp>
 
 #include "fabric/ib/layouts.h"
+#include "models/hca/ib/addressing.h"
 #include "models/hca/ib/replies.h"
 #include "models/hca/qp_rules.h"
 
@@ -20,10 +21,11 @@ Outcome outcome_of(Progress progress, Outcome if_refused) {
 // One attempt at one packet. Each step returns `executed` to let the next go ahead.
 class Execution {
  public:
-  Execution(Core& core, Turn& turn, QueuePair& qp, Arrival& arrival)
+  Execution(Core& core, Turn& turn, QueuePair& qp, Pd pd, Arrival& arrival)
       : core_{core},
         turn_{turn},
         qp_{qp},
+        user_{qp.qpn, pd},
         state_{qp.responder},
         arrival_{arrival},
         headers_{arrival.headers},
@@ -57,8 +59,11 @@ class Execution {
   }
 
   Outcome claim_receive() {
-    switch (core_.claim_receive(turn_, qp_, arrival_.began)) {
-      case ReceiveSearch::found: return executed;
+    const std::optional<Srqn> srq =
+        qp_.context.service == Service::xrc ? Srqn{headers_.xrc_srq} : qp_.context.srq;
+    switch (core_.claim_receive(turn_, qp_, srq, arrival_.began)) {
+      case ReceiveSearch::found:
+        return qp_.claimed->fault == Status::success ? executed : injected_fault;
       case ReceiveSearch::stalled: return stalled;
       case ReceiveSearch::empty: return not_ready;
       default: return receive_queue_unreachable;
@@ -66,14 +71,16 @@ class Execution {
   }
 
   Outcome scatter(const SgeList& sges, std::uint32_t offset, Transfer& transfer) {
-    const KeyedMemory target = qp_.local_memory(KeyUse::local_write, sges, offset);
+    KeyedMemory target = qp_.local_memory(KeyUse::local_write, sges, offset);
+    target.user.pd = qp_.claimed->pd;
+    target.may_overhang = true;
     return outcome_of(core_.mover.write(turn_, target, transfer), receive_not_writable);
   }
 
   Outcome send() {
     if (headers_.invalidate_key && !core_.chip.config.memory_extensions) return invalid_request;
     if (const Outcome outcome = claim_receive(); outcome != executed) return outcome;
-    const SgeList& sges = qp_.claimed->sges;
+    const SgeList& sges = qp_.claimed->wqe.sges;
 
     // A datagram's buffer starts with room for a GRH, whether or not it has one.
     const bool is_datagram = qp_.context.service == Service::ud;
@@ -88,8 +95,8 @@ class Execution {
 
     Time reportable = turn_.now;
     if (headers_.invalidate_key) {
-      const KeyOutcome invalidation = core_.key_engine.invalidate(
-          turn_, qp_.key_user(), Key{*headers_.invalidate_key}, headers_.source);
+      const KeyOutcome invalidation =
+          core_.key_engine.invalidate(turn_, user_, Key{*headers_.invalidate_key}, headers_.source);
       if (invalidation.progress != Progress::done) {
         return outcome_of(invalidation.progress, invalidate_refused);
       }
@@ -109,8 +116,9 @@ class Execution {
       if (const Outcome outcome = claim_receive(); outcome != executed) return outcome;
     }
 
-    const Progress progress = core_.mover.write(
-        turn_, qp_.remote_memory(KeyUse::remote_write, target, offset_), arrival_.payload);
+    const Progress progress =
+        core_.mover.write(turn_, qp_.remote_memory(user_.pd, KeyUse::remote_write, target, offset_),
+                          arrival_.payload);
     if (progress != Progress::done) return outcome_of(progress, access_error);
     if (headers_.immediate) complete_receive(length, turn_.now);
     return accept_data(turn_.now);
@@ -121,8 +129,7 @@ class Execution {
     if (!is_enabled(Access::remote_read) || !has_read_resources(qp_)) return invalid_request;
     if (source.length > qp_.context.max_message_bytes) return invalid_request;
     if (source.length != 0) {
-      const Progress progress =
-          core_.mover.check(turn_, qp_.key_user(), KeyUse::remote_read, source);
+      const Progress progress = core_.mover.check(turn_, user_, KeyUse::remote_read, source);
       if (progress != Progress::done) return outcome_of(progress, access_error);
     }
     const Psn psn = accept(packets_for(source.length, qp_.context.mtu));
@@ -131,7 +138,8 @@ class Execution {
                  .psn = psn,
                  .ready = turn_.now,
                  .work = turn_.work,
-                 .source = source});
+                 .source = source,
+                 .pd = user_.pd});
     return executed;
   }
 
@@ -142,7 +150,7 @@ class Execution {
     if (!is_enabled(Access::remote_atomic) || !has_read_resources(qp_)) return invalid_request;
     if (headers_.address % size != 0) return invalid_request;
     const Sge target = named_range(size);
-    const KeyedMemory memory = qp_.remote_memory(KeyUse::remote_atomic, target, 0);
+    const KeyedMemory memory = qp_.remote_memory(user_.pd, KeyUse::remote_atomic, target, 0);
 
     Transfer& fetched = arrival_.extra;
     if (!fetched.buffer) fetched = {.buffer = core_.chip.simulation.buffers.take(), .end = size};
@@ -199,7 +207,7 @@ class Execution {
   // An ACK leaves no sooner than the data has left the card for memory.
   Outcome accept_data(Time reportable) {
     const Psn psn = accept(1);
-    if (headers_.ack_request && qp_.context.service == Service::rc) {
+    if (headers_.ack_request && is_reliable(qp_.context.service)) {
       const Time data_left = arrival_.payload.finished - core_.chip.pcie.latency();
       queue_reply(core_, qp_, {.psn = psn, .ready = std::max(reportable, data_left)});
     }
@@ -209,6 +217,7 @@ class Execution {
   Core& core_;
   Turn& turn_;
   QueuePair& qp_;
+  KeyUser user_;
   ResponderState& state_;
   Arrival& arrival_;
   const wire::Headers& headers_;
@@ -220,7 +229,8 @@ class Execution {
 }  // namespace
 
 Outcome execute(Core& core, Turn& turn, QueuePair& qp, Arrival& arrival) {
-  return Execution{core, turn, qp, arrival}.run();
+  const std::optional<Pd> pd = domain_of(core, qp, arrival.headers);
+  return pd ? Execution{core, turn, qp, *pd, arrival}.run() : invalid_request;
 }
 
 }  // namespace hcasim::hca::ib

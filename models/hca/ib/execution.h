@@ -17,6 +17,7 @@ enum class Outcome : std::uint8_t {
   receive_not_writable,
   receive_queue_unreachable,
   invalidate_refused,
+  injected_fault,  // of the receive
 };
 
 // Carries out a request packet that has come in sequence: places its data, invalidates, completes

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "fabric/ib/framing.h"
 #include "fabric/ib/layouts.h"
 #include "models/hca/ib/addressing.h"
 #include "models/hca/ib/completer.h"
@@ -21,9 +22,11 @@ void ReceiveStage::tick(Time now) {
     if (first_arrival() > now - chip_.clock.duration(chip_.config.receive.latency)) return;
     begin(now);
   }
-  if (QueuePair* qp = arrival_ ? addressee(arrival_->headers) : nullptr) {
+  if (!addressees_.empty()) {
+    QueuePair* qp = welcoming(addressees_.front(), arrival_->headers);
     Turn turn{now, packet().work, packet().leg};
-    if (!deliver(turn, *qp, *arrival_)) return stall(turn);
+    if (qp != nullptr && !deliver(turn, *qp, *arrival_)) return stall(turn);
+    addressees_.pop();
   }
   end(now);
 }
@@ -50,10 +53,13 @@ void ReceiveStage::begin(Time now) {
   chip_.trace({now, taken.work, taken.leg}, sim::Activity::card, arrived,
               chip_.after(arrived, chip_.config.receive.latency));
 
+  if (!chip_.link_up) return;
+  if (!from_loopback_) count(taken);
   if (taken.corrupt) return;
   const std::optional<wire::Headers> headers = wire::decode(taken);
   if (!headers) return;
   arrival_ = {*headers, now, {.buffer = taken.payload, .end = taken.payload_size}};
+  find_addressees(*headers);
   if (headers->grh && headers->transport == wire::Transport::ud) {
     arrival_->extra = {.buffer = chip_.simulation.buffers.take(), .end = wire::Grh::size};
     wire::Grh::from(taken.header_bytes().subspan(wire::Lrh::size))
@@ -66,6 +72,11 @@ void ReceiveStage::end(Time now) {
   // The next packet needs room in the write buffer.
   if (arrival_ && arrival_->payload.moved != 0)
     stay_busy(chip_.pcie.write_room_at(arrival_->size()));
+  if (!addressees_.empty()) {
+    arrival_->payload.moved = 0;
+    arrival_->extra.moved = 0;
+    return;
+  }
   arrival_.reset();
   working_ = false;
   if (from_loopback_) {
@@ -75,20 +86,45 @@ void ReceiveStage::end(Time now) {
   }
 }
 
-// Null for a packet that is silently dropped.
-QueuePair* ReceiveStage::addressee(const wire::Headers& headers) {
-  if (headers.destination != chip_.lid) return nullptr;
-  const Qpn named{headers.dest_qp};
-  const std::optional<Qpn> qpn = named == general_services_qpn ? core_.general_services_qp : named;
-  QueuePair* qp = qpn ? core_.find_qp(*qpn) : nullptr;
-  if (qp == nullptr || !receives_in(qp->state)) return nullptr;
+void ReceiveStage::count(const fabric::Packet& packet) {
+  Counters& counters = chip_.counters;
+  counters.add(Counter::packets_received);
+  counters.add(Counter::words_received, wire::packet_size(packet) / 4);
+  if (is_multicast(wire::destination_of(packet))) counters.add(Counter::multicast_received);
+  if (packet.corrupt) counters.add(Counter::receive_errors);
+}
 
+void ReceiveStage::find_addressees(const wire::Headers& headers) {
+  const Qpn named{headers.dest_qp};
+  if (headers.destination == chip_.lid) {
+    const std::optional<Qpn> qpn =
+        named == general_services_qpn ? core_.general_services_qp : named;
+    if (qpn) addressees_.push(*qpn);
+  } else if (is_multicast(headers.destination) && named == multicast_qpn && headers.grh &&
+             headers.transport == wire::Transport::ud) {
+    for (const GroupMember& member : chip_.formats.members_of(headers.grh->destination)) {
+      const bool is_its_own = from_loopback_ && member.qpn == Qpn{headers.source_qp};
+      if (!is_its_own || !member.blocks_loopback) addressees_.push(member.qpn);
+    }
+  }
+}
+
+// Null if the QP silently drops the packet.
+QueuePair* ReceiveStage::welcoming(Qpn qpn, const wire::Headers& headers) {
+  QueuePair* qp = core_.find_qp(qpn);
+  if (qp == nullptr || !receives_in(qp->state)) return nullptr;
   const QpContext& context = qp->context;
   if (headers.transport != transport_of(context.service)) return nullptr;
-  const bool is_welcome = context.service == Service::ud
-                              ? headers.qkey == context.qkey
-                              : headers.source == context.path.destination;
-  return is_welcome ? qp : nullptr;
+
+  if (!pkeys_match(headers.pkey, context.pkey)) {
+    chip_.counters.add(Counter::pkey_violations);
+    return nullptr;
+  }
+  if (context.service != Service::ud)
+    return headers.source == destination_of(chip_, context.path) ? qp : nullptr;
+  if (headers.qkey == context.qkey) return qp;
+  chip_.counters.add(Counter::qkey_violations);
+  return nullptr;
 }
 
 bool ReceiveStage::deliver(Turn& turn, QueuePair& qp, Arrival& arrival) {

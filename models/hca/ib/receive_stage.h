@@ -10,6 +10,7 @@ namespace hcasim::hca::ib {
 
 // Takes whole packets from the port, finds each one's QP, and gives it to the responder or the
 // completer. A packet keeps its place, and so its link credits, until they are done with it.
+// A multicast packet takes a turn for each QP of its group.
 class ReceiveStage final : public PipelineStage {
  public:
   ReceiveStage(Core& core, fabric::Port& port);
@@ -22,7 +23,9 @@ class ReceiveStage final : public PipelineStage {
   const fabric::Packet& packet() const;
   void begin(Time now);
   void end(Time now);
-  QueuePair* addressee(const wire::Headers& headers);
+  void count(const fabric::Packet& packet);
+  void find_addressees(const wire::Headers& headers);
+  QueuePair* welcoming(Qpn qpn, const wire::Headers& headers);
   // False if stalled.
   bool deliver(Turn& turn, QueuePair& qp, Arrival& arrival);
 
@@ -30,6 +33,7 @@ class ReceiveStage final : public PipelineStage {
   bool working_ = false;
   bool from_loopback_ = false;
   std::optional<Arrival> arrival_;  // nothing for a packet that cannot be read
+  sim::Queue<Qpn> addressees_;      // that have yet to get it
 };
 
 }  // namespace hcasim::hca::ib

@@ -37,7 +37,10 @@ void restart_ack_timer(Core& core, QueuePair& qp) {
 
 void on_timer(Core& core, QueuePair& qp) {
   RequesterState& state = qp.requester;
-  if (!state.waits_for_receiver) return retry(core, qp);
+  if (!state.waits_for_receiver) {
+    core.chip.counters.add(Counter::ack_timeouts);
+    return retry(core, qp);
+  }
   state.waits_for_receiver = false;
   state.attempt_began = core.chip.now();
   core.resume_execution(qp);

@@ -57,8 +57,8 @@ Progress ReplyStage::gather(Turn& turn, const QueuePair& qp, Reply& reply) {
     reply.payload = {.buffer = chip_.simulation.buffers.take(),
                      .end = std::min(qp.context.mtu, reply.source.length - offset)};
   }
-  return core_.mover.read(turn, qp.remote_memory(KeyUse::remote_read, reply.source, offset),
-                          reply.payload);
+  return core_.mover.read(
+      turn, qp.remote_memory(reply.pd, KeyUse::remote_read, reply.source, offset), reply.payload);
 }
 
 // The key has gone since the request was accepted. A NAK takes the place of all that is owed.
@@ -69,6 +69,7 @@ void ReplyStage::refuse_read(QueuePair& qp) {
                   .msn = replies.front().msn};
   replies.clear();
   replies.push(nak);
+  chip_.counters.add(Counter::access_errors_received);
   core_.fail(qp, EventType::qp_access_err);
 }
 

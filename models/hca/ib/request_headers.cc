@@ -52,10 +52,11 @@ wire::Headers request_headers(const Core& core, const QueuePair& qp, const SendR
   headers.position = wire::position_of(is_read || number == 0, ends);
   headers.psn = on_wire(psn);
   headers.ack_request =
-      qp.context.service == Service::rc && (ends || (number + 1) % packets_between_acks == 0);
+      is_reliable(qp.context.service) && (ends || (number + 1) % packets_between_acks == 0);
 
   const auto offset = static_cast<std::uint32_t>(number) * qp.context.mtu;
   headers.address = wqe.remote_address + offset;
+  headers.xrc_srq = raw(wqe.remote_srq);
   headers.rkey = raw(wqe.remote_key);
   headers.dma_length = request.length - offset;
   if (const auto* operands = std::get_if<AtomicOperands>(&wqe.details)) {

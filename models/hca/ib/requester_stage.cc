@@ -86,7 +86,7 @@ bool RequesterStage::may_start(QueuePair& qp, const SendRequest& request, const 
 
   const Psn unacknowledged = state.next - state.acknowledged;
   const bool window_is_open =
-      qp.context.service != Service::rc || unacknowledged == 0 ||
+      !is_reliable(qp.context.service) || unacknowledged == 0 ||
       unacknowledged + packets_for(request.length, qp.context.mtu) <= max_unacknowledged;
   return hold == Hold::none && window_is_open;
 }
@@ -132,6 +132,7 @@ RequesterStage::Step RequesterStage::build_packet(Turn& turn, QueuePair& qp, Sen
   const wire::Headers headers = request_headers(core_, qp, request, psn);
   const bool ends_message = wire::ends_message(headers.position);
   state.cursor = ends_message ? request.end_psn : psn + 1;
+  request.asked_from_psn = psn;
   if (ends_message) ++qp.send.next;
   ++qp.send.packets_queued;
 

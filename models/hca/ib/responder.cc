@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "models/hca/ib/addressing.h"
 #include "models/hca/ib/execution.h"
 #include "models/hca/ib/replies.h"
 
@@ -25,7 +26,7 @@ std::optional<std::uint8_t> answer_to_refused_invalidate(RefusedInvalidate polic
                                           : wire::ack_syndrome();
 }
 
-Report report_for(Outcome fault, const Config& config) {
+Report report_for(Outcome fault, const Config& config, const QueuePair& qp) {
   switch (fault) {
     case Outcome::access_error:
       return {nak_syndrome(NakCode::remote_access_error), Status::loc_access_err,
@@ -40,6 +41,8 @@ Report report_for(Outcome fault, const Config& config) {
     case Outcome::invalidate_refused:
       return {answer_to_refused_invalidate(config.refused_invalidate), Status::rem_inv_req_err,
               std::nullopt};
+    case Outcome::injected_fault:
+      return {nak_syndrome(NakCode::remote_operational_error), qp.claimed->fault, std::nullopt};
     default:
       return {nak_syndrome(NakCode::invalid_request), Status::rem_inv_req_err,
               EventType::qp_req_err};
@@ -54,8 +57,10 @@ void send_nak(Core& core, QueuePair& qp, std::uint8_t syndrome) {
 
 // Replies that are already owed still go out, ahead of the NAK.
 void break_connection(Core& core, const Turn& turn, QueuePair& qp, Outcome fault) {
-  const Report report = report_for(fault, core.chip.config);
-  if (report.syndrome && qp.context.service == Service::rc) send_nak(core, qp, *report.syndrome);
+  const Report report = report_for(fault, core.chip.config, qp);
+  if (fault == Outcome::access_error) core.chip.counters.add(Counter::access_errors_received);
+  if (fault == Outcome::invalid_request) core.chip.counters.add(Counter::invalid_requests_received);
+  if (report.syndrome && is_reliable(qp.context.service)) send_nak(core, qp, *report.syndrome);
   if (qp.claimed) {
     core.complete_receive(qp, {.opcode = Opcode::send, .status = report.receive_status}, turn,
                           turn.now);
@@ -75,7 +80,9 @@ void on_duplicate(Core& core, const Turn& turn, QueuePair& qp, const wire::Heade
     reply.source = {headers.address, headers.dma_length, Key{headers.rkey}};
     const bool was_asked_before =
         psn + packets_for(headers.dma_length, qp.context.mtu) <= state.expected;
-    if (was_asked_before && allows(qp.context.remote_access, Access::remote_read)) {
+    const std::optional<Pd> pd = domain_of(core, qp, headers);
+    if (pd && was_asked_before && allows(qp.context.remote_access, Access::remote_read)) {
+      reply.pd = *pd;
       queue_repeated_reply(core, qp, std::move(reply));
     }
   } else if (wire::is_atomic(headers.operation)) {
@@ -93,16 +100,20 @@ bool on_reliable_request(Core& core, Turn& turn, QueuePair& qp, Arrival& arrival
   const ResponderState& state = qp.responder;
   const Psn psn = unwrap(arrival.headers.psn, state.expected);
   if (psn < state.expected) {
+    core.chip.counters.add(Counter::duplicates_received);
     on_duplicate(core, turn, qp, arrival.headers, psn);
     return true;
   }
   if (psn > state.expected) {
-    if (!state.nak_sent) send_nak(core, qp, nak_syndrome(NakCode::psn_sequence_error));
+    if (state.nak_sent) return true;
+    core.chip.counters.add(Counter::sequence_naks_sent);
+    send_nak(core, qp, nak_syndrome(NakCode::psn_sequence_error));
     return true;
   }
 
   const Outcome outcome = execute(core, turn, qp, arrival);
   if (outcome == Outcome::not_ready) {
+    core.chip.counters.add(Counter::rnr_naks_sent);
     send_nak(core, qp, wire::rnr_syndrome(qp.context.min_rnr_timer));
   } else if (outcome != Outcome::executed && outcome != Outcome::stalled) {
     break_connection(core, turn, qp, outcome);
@@ -119,6 +130,9 @@ bool on_unreliable_request(Core& core, Turn& turn, QueuePair& qp, Arrival& arriv
   state.expected = psn;
 
   const Outcome outcome = execute(core, turn, qp, arrival);
+  if (outcome == Outcome::not_ready && qp.context.service == Service::ud) {
+    core.chip.counters.add(Counter::datagrams_without_receive);
+  }
   switch (outcome) {
     case Outcome::executed:
     case Outcome::stalled: break;
@@ -137,8 +151,8 @@ bool on_request(Core& core, Turn& turn, QueuePair& qp, Arrival& arrival) {
   if (is_first && qp.state == QpState::rtr && qp.context.service != Service::ud) {
     core.raise({.event = AsyncEvent{EventType::comm_est, raw(qp.qpn)}});
   }
-  return qp.context.service == Service::rc ? on_reliable_request(core, turn, qp, arrival)
-                                           : on_unreliable_request(core, turn, qp, arrival);
+  return is_reliable(qp.context.service) ? on_reliable_request(core, turn, qp, arrival)
+                                         : on_unreliable_request(core, turn, qp, arrival);
 }
 
 }  // namespace hcasim::hca::ib

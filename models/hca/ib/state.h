@@ -62,6 +62,7 @@ struct Reply {
 
   // A read.
   Sge source;
+  Pd pd{};
   std::uint32_t packets_built = 0;
   Transfer payload;
 };

@@ -44,13 +44,11 @@ Time TransmitStage::next_wake() const {
   return when_free(std::min(request_due_at(), reply_due_at()));
 }
 
-bool TransmitStage::is_loopback(const fabric::Packet& packet) const {
-  return wire::destination_of(packet) == chip_.lid;
-}
-
 Time TransmitStage::can_send_at(const fabric::Packet& packet) const {
-  if (!is_loopback(packet)) return port_.can_send_at(packet);
-  return pipeline_.loopback.full() ? never : Time{0};
+  const Lid destination = wire::destination_of(packet);
+  const bool comes_back = destination == chip_.lid || is_multicast(destination);
+  if (comes_back && pipeline_.loopback.full()) return never;
+  return destination == chip_.lid ? Time{0} : port_.can_send_at(packet);
 }
 
 Time TransmitStage::request_due_at() const {
@@ -80,12 +78,17 @@ void TransmitStage::send_reply() {
 }
 
 void TransmitStage::send(fabric::Packet packet, Qpn qpn, bool retransmission) {
+  if (!chip_.link_up) return chip_.counters.add(Counter::send_discards);
   chip_.probes.packet_sent.emit({qpn, retransmission, wire::wire_size(packet)});
-  if (is_loopback(packet)) {
-    pipeline_.loopback.push(std::move(packet), chip_.now());
-  } else {
-    port_.send(std::move(packet));
+  const Lid destination = wire::destination_of(packet);
+  if (destination == chip_.lid) return pipeline_.loopback.push(std::move(packet), chip_.now());
+  if (is_multicast(destination)) {
+    pipeline_.loopback.push(packet, chip_.now());
+    chip_.counters.add(Counter::multicast_sent);
   }
+  chip_.counters.add(Counter::packets_sent);
+  chip_.counters.add(Counter::words_sent, wire::packet_size(packet) / 4);
+  port_.send(std::move(packet));
 }
 
 void TransmitStage::on_request_sent(QueuePair& qp, const OutgoingRequest& sent) {

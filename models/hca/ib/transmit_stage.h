@@ -11,7 +11,7 @@ Time ready_to_transmit(const Chip& chip, const Turn& turn, const StageTiming& bu
                        Time fetched);
 
 // Puts requests and replies on the link, taking turns when both wait. Packets for the card's own
-// LID go back to its receive stage.
+// LID go back to its receive stage, and multicast packets go both ways.
 class TransmitStage final : public PipelineStage {
  public:
   TransmitStage(Core& core, fabric::Port& port);
@@ -20,7 +20,6 @@ class TransmitStage final : public PipelineStage {
   void tick(Time now) override;
   Time next_wake() const override;
 
-  bool is_loopback(const fabric::Packet& packet) const;
   Time can_send_at(const fabric::Packet& packet) const;
   Time request_due_at() const;
   Time reply_due_at() const;

@@ -25,7 +25,28 @@ CommandStatus CompletionStage::create(Cqn cqn, const CqContext& context) {
 }
 
 CommandStatus CompletionStage::destroy(Cqn cqn) {
-  return cqs_.erase(cqn) != 0 ? CommandStatus::ok : CommandStatus::bad_state;
+  const CompletionQueue* cq = find(cqn);
+  if (cq == nullptr) return CommandStatus::bad_state;
+  announcements_.erase({cq->announce_at, cqn});
+  cancel_resize(cqn);
+  cqs_.erase(cqn);
+  return CommandStatus::ok;
+}
+
+void CompletionStage::clear() {
+  while (!cqs_.empty()) destroy(cqs_.begin()->first);
+}
+
+CommandStatus CompletionStage::moderate(Cqn cqn, CqModeration moderation) {
+  CompletionQueue* cq = find(cqn);
+  if (cq == nullptr) return CommandStatus::bad_state;
+  cq->context.moderation = moderation;
+  return CommandStatus::ok;
+}
+
+CompletionStage::CompletionQueue* CompletionStage::find(Cqn cqn) {
+  const auto found = cqs_.find(cqn);
+  return found == cqs_.end() ? nullptr : &found->second;
 }
 
 void CompletionStage::arm(DoorbellPage page, Cqn cqn, bool solicited_only,
@@ -42,7 +63,10 @@ void CompletionStage::arm(DoorbellPage page, Cqn cqn, bool solicited_only,
 }
 
 void CompletionStage::tick(Time now) {
-  if (is_busy(now)) return;
+  while (!announcements_.empty() && announcements_.begin()->first <= now) {
+    notify(cqs_.at(announcements_.begin()->second), Turn{now});
+  }
+  if (is_busy(now) || waits_for_resize_) return;
   if (source_ == nullptr) {
     sim::Fifo<PendingCompletion>& source = choose_source();
     if (source.ready_at() > now) return;
@@ -51,22 +75,36 @@ void CompletionStage::tick(Time now) {
   }
 
   const PendingCompletion& pending = source_->front();
-  if (QueuePair* qp = pending.qp.get()) {
-    const bool is_send = pending.completion.is_send;
-    Turn turn{now, pending.work, is_send ? sim::Leg::send_completion : sim::Leg::execution};
-    const auto cq = cqs_.find(is_send ? qp->context.send_cq : qp->context.receive_cq);
-    const Progress progress =
-        cq == cqs_.end() ? Progress::refused : write(turn, cq->second, pending.completion);
-    if (progress == Progress::stalled) return stall(turn);
-    if (progress == Progress::refused) core_.fail(*qp, EventType::qp_fatal);
-  }
+  QueuePair* qp = pending.qp.get();
+  if (qp != nullptr && !serve(*qp, pending, now)) return;
   std::exchange(source_, nullptr)->pop();
   stay_busy(now, chip_.config.completion);
 }
 
 Time CompletionStage::next_wake() const {
-  return when_free(
-      std::min(pipeline_.send_completions.ready_at(), pipeline_.receive_completions.ready_at()));
+  const Time announcement = announcements_.empty() ? never : announcements_.begin()->first;
+  if (waits_for_resize_) return announcement;
+  const Time ready =
+      std::min(pipeline_.send_completions.ready_at(), pipeline_.receive_completions.ready_at());
+  return std::min(announcement, when_free(ready));
+}
+
+bool CompletionStage::serve(QueuePair& qp, const PendingCompletion& pending, Time now) {
+  if (pending.event) {
+    core_.raise({.event = AsyncEvent{*pending.event, raw(qp.qpn)}});
+    return true;
+  }
+  CompletionQueue* cq = find(pending.cq);
+  waits_for_resize_ = cq != nullptr && cq->resize;
+  if (waits_for_resize_) return false;
+
+  Turn turn{now, pending.work,
+            pending.completion.is_send ? sim::Leg::send_completion : sim::Leg::execution};
+  const Progress progress =
+      cq == nullptr ? Progress::refused : write(turn, *cq, pending.completion);
+  if (progress == Progress::stalled) stall(turn);
+  if (progress == Progress::refused) core_.fail(qp, EventType::qp_fatal);
+  return progress != Progress::stalled;
 }
 
 // Two FIFOs, so that a receive which waits for an invalidation holds up no send. A send wins
@@ -100,7 +138,8 @@ Progress CompletionStage::write(Turn& turn, CompletionQueue& cq, Completion comp
   const bool solicited = completion.solicited || completion.status != Status::success;
   if (solicited) cq.last_solicited = cq.produced;
   ++cq.produced;
-  if (cq.arming == Arming::any || (cq.arming == Arming::solicited && solicited)) notify(cq, turn);
+  chip_.counters.add_completion(completion.is_send, completion.status);
+  if (cq.arming == Arming::any || (cq.arming == Arming::solicited && solicited)) announce(cq, turn);
   return Progress::done;
 }
 
@@ -122,13 +161,26 @@ Progress CompletionStage::find_room(Turn& turn, CompletionQueue& cq) {
     cq.record_arrival = chip_.pcie.read(cq.context.record, cq.record, 0, Formats::record_bytes);
   }
   if (unread < entries) return Progress::done;
-  if (is_current) return Progress::refused;
+  if (is_current) {
+    chip_.counters.add(Counter::cq_overruns);
+    return Progress::refused;
+  }
   turn.retry_at = cq.record_arrival;
   chip_.trace(turn, sim::Activity::pcie, turn.now, cq.record_arrival);
   return Progress::stalled;
 }
 
+void CompletionStage::announce(CompletionQueue& cq, const Turn& turn) {
+  const CqModeration& moderation = cq.context.moderation;
+  if (++cq.unannounced >= moderation.count || moderation.period == Time{0}) return notify(cq, turn);
+  if (cq.announce_at != never) return;
+  cq.announce_at = turn.now + moderation.period;
+  announcements_.emplace(cq.announce_at, cq.cqn);
+}
+
 void CompletionStage::notify(CompletionQueue& cq, const Turn& turn) {
+  announcements_.erase({std::exchange(cq.announce_at, never), cq.cqn});
+  cq.unannounced = 0;
   cq.arming = Arming::none;
   core_.raise({cq.context.eq, CompletionEvent{cq.cqn}, turn.work, turn.leg});
 }

@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <unordered_map>
+#include <utility>
 
 #include "models/hca/stages/pipeline_stage.h"
 
@@ -15,11 +17,23 @@ class CompletionStage final : public PipelineStage {
 
   CommandStatus create(Cqn cqn, const CqContext& context);
   CommandStatus destroy(Cqn cqn);
-  void clear() { cqs_.clear(); }
+  void clear();
   void arm(DoorbellPage page, Cqn cqn, bool solicited_only, std::uint32_t consumer_index);
+  CommandStatus moderate(Cqn cqn, CqModeration moderation);
+
+  // See Engine::begin_cq_resize().
+  CqResizeResult begin_resize(Cqn cqn, const Ring& ring);
+  CqResizeResult commit_resize(Cqn cqn);
+  void cancel_resize(Cqn cqn);
 
  private:
   enum class Arming : std::uint8_t { none, solicited, any };
+
+  struct Resize {
+    Ring ring;
+    sim::BufferRef record;
+    Time record_arrival{};
+  };
 
   struct CompletionQueue {
     Cqn cqn{};
@@ -29,6 +43,11 @@ class CompletionStage final : public PipelineStage {
     std::optional<std::uint32_t> last_solicited;
     Arming arming = Arming::none;
     bool broken = false;
+    std::optional<Resize> resize;
+
+    // The event that moderation is holding back.
+    std::uint32_t unannounced = 0;
+    Time announce_at = never;
 
     // A read of the consumer's record that is under way.
     sim::BufferRef record;
@@ -40,14 +59,20 @@ class CompletionStage final : public PipelineStage {
   Time next_wake() const override;
 
   sim::Fifo<PendingCompletion>& choose_source();
+  CompletionQueue* find(Cqn cqn);
+  // False if stalled.
+  bool serve(QueuePair& qp, const PendingCompletion& pending, Time now);
   Progress write(Turn& turn, CompletionQueue& cq, Completion completion);
   Progress find_room(Turn& turn, CompletionQueue& cq);
+  void announce(CompletionQueue& cq, const Turn& turn);
   void notify(CompletionQueue& cq, const Turn& turn);
 
   std::unordered_map<Cqn, CompletionQueue> cqs_;
   // The completion that is being written, and when its turn began.
   sim::Fifo<PendingCompletion>* source_ = nullptr;
   Time began_{};
+  bool waits_for_resize_ = false;
+  std::set<std::pair<Time, Cqn>> announcements_;
 };
 
 }  // namespace hcasim::hca

@@ -21,9 +21,10 @@ void FlushStage::tick(Time now) {
   if (pipeline_.to_flush.ready_at() > now) return;
   QueuePair& qp = pipeline_.to_flush.front();
   if (qp.state != QpState::error) return pipeline_.to_flush.pop();
+  if (qp.context.srq && !qp.claimed) return leave_srq(qp, now);
 
   Turn turn{now};
-  const ReceiveSearch search = core_.claim_receive(turn, qp, qp.flush_asked_at);
+  const ReceiveSearch search = core_.claim_receive(turn, qp, std::nullopt, qp.flush_asked_at);
   if (search == ReceiveSearch::stalled) return stall(turn);
   pipeline_.to_flush.pop();
   if (search == ReceiveSearch::found) {
@@ -40,6 +41,14 @@ void FlushStage::tick(Time now) {
 
 Time FlushStage::next_wake() const {
   return pipeline_.receive_completions.full() ? never : when_free(pipeline_.to_flush.ready_at());
+}
+
+// What is left in an SRQ is for its other QPs.
+void FlushStage::leave_srq(QueuePair& qp, Time now) {
+  pipeline_.to_flush.pop();
+  pipeline_.receive_completions.push({.qp = QpRef{qp}, .event = EventType::qp_last_wqe_reached},
+                                     chip_.after(now, chip_.config.retire.latency));
+  stay_busy(now, chip_.config.retire);
 }
 
 void FlushStage::look_again_later(QueuePair& qp, Time now) {

@@ -14,6 +14,7 @@ class FlushStage final : public PipelineStage {
   void tick(Time now) override;
   Time next_wake() const override;
 
+  void leave_srq(QueuePair& qp, Time now);
   void look_again_later(QueuePair& qp, Time now);
 };
 

@@ -14,7 +14,11 @@ void RetireStage::tick(Time now) {
   if (pipeline_.to_retire.ready_at() > now) return;
   QueuePair& qp = pipeline_.to_retire.front();
   pipeline_.to_retire.pop();
-  if (!qp.send.requests.empty()) retire(qp, now);
+  if (qp.send.has_drain_to_report()) {
+    report_drained(qp, now);
+  } else if (!qp.send.requests.empty()) {
+    retire(qp, now);
+  }
   stay_busy(now, chip_.config.retire);
 }
 
@@ -34,7 +38,7 @@ void RetireStage::retire(QueuePair& qp, Time now) {
   if (status != Status::success) {
     send.flushing = true;
     // An unreliable QP can still receive.
-    const bool all_of_it = qp.context.service == Service::rc || qp.state == QpState::error;
+    const bool all_of_it = is_reliable(qp.context.service) || qp.state == QpState::error;
     core_.set_state(qp, all_of_it ? QpState::error : QpState::sq_error);
   }
   core_.resume_retirement(qp);
@@ -52,7 +56,13 @@ void RetireStage::report(QueuePair& qp, const SendRequest& request, Status statu
                               .status = status,
                               .wqe_index = request.counter,
                               .byte_count = request.length};
-  pipeline_.send_completions.push({QpRef{qp}, completion, turn.work}, built);
+  pipeline_.send_completions.push({QpRef{qp}, qp.context.send_cq, completion, turn.work}, built);
+}
+
+void RetireStage::report_drained(QueuePair& qp, Time now) {
+  qp.send.reports_drain = false;
+  pipeline_.send_completions.push({.qp = QpRef{qp}, .event = EventType::sq_drained},
+                                  chip_.after(now, chip_.config.retire.latency));
 }
 
 }  // namespace hcasim::hca

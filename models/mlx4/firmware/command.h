@@ -25,12 +25,18 @@ struct Reply {
   Time not_before{};
   bool again = false;                 // nothing is decided: repeat the command then
   std::optional<hca::Ring> new_ring;  // whose entries must first be marked as not yet written
+  std::uint32_t first_counter = 0;    // of the first that will be
 };
 
 template <typename Mailbox>
 Reply reply_with(const Command& command, const Mailbox& mailbox) {
   mailbox.store(command.mailbox);
   return {.mailbox_bytes = Mailbox::size};
+}
+
+template <typename... Fields, typename Layout>
+void copy_fields(const Layout& from, Layout& to) {
+  (to.template set<Fields>(from.template get<Fields>()), ...);
 }
 
 constexpr CommandStatus code_of(hca::CommandStatus status) {
@@ -41,6 +47,7 @@ constexpr CommandStatus code_of(hca::CommandStatus status) {
     case hca::CommandStatus::bad_parameter: return CommandStatus::bad_parameter;
     case hca::CommandStatus::bad_state: return CommandStatus::bad_resource_state;
     case hca::CommandStatus::windows_bound: return CommandStatus::region_bound;
+    case hca::CommandStatus::too_small: return CommandStatus::bad_size;
   }
   return CommandStatus::internal_error;
 }
@@ -52,7 +59,7 @@ inline CommandStatus check_entry(const Icm& icm, const IcmTable& table, std::uin
   return icm.locate(table, index) ? CommandStatus::ok : CommandStatus::icm_error;
 }
 
-// Of a QpContext, CqContext or EqContext. Nothing if the page size or the MTT offset is wrong.
+// Of a queue's context. Nothing if the page size or the MTT offset is wrong.
 template <typename Context>
 std::optional<hca::PageList> pages_of(const Context& context) {
   constexpr std::uint32_t entry_bytes = hca::Formats::translation_bytes;

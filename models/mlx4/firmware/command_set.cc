@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "models/mlx4/firmware/group_commands.h"
+#include "models/mlx4/layouts/mad.h"
 #include "models/mlx4/layouts/mpt.h"
 
 namespace hcasim::mlx4 {
@@ -11,8 +13,6 @@ namespace {
 using hca::QpState;
 using Op = CommandOpcode;
 using Phase = BootPhase;
-
-constexpr std::uint64_t default_subnet_prefix = 0xfe80'0000'0000'0000;
 
 struct Rule {
   Op opcode;
@@ -42,6 +42,12 @@ constexpr auto rules = std::to_array<Rule>({
     {.opcode = Op::close_hca, .max_opcode_modifier = 1},
     {Op::init_port},
     {Op::close_port},
+    {.opcode = Op::mad_ifc, .input_bytes = Mad::size, .max_opcode_modifier = 7},
+    {.opcode = Op::diag_rprt, .max_opcode_modifier = transport_errors},
+
+    {.opcode = Op::mgid_hash, .input_bytes = GroupName::size},
+    {Op::read_mcg},
+    {Op::write_mcg},  // INIT_HCA gives its size
 
     {.opcode = Op::sw2hw_mpt, .input_bytes = MptEntry::size},
     {.opcode = Op::hw2sw_mpt, .max_opcode_modifier = hw2sw_without_mailbox},
@@ -55,6 +61,12 @@ constexpr auto rules = std::to_array<Rule>({
      .input_bytes = CqContext::size,
      .max_opcode_modifier = cq_initialised_by_software},
     {.opcode = Op::hw2sw_cq, .max_opcode_modifier = hw2sw_without_mailbox},
+    {.opcode = Op::modify_cq, .input_bytes = CqContext::size, .max_opcode_modifier = cq_moderate},
+
+    {.opcode = Op::sw2hw_srq, .input_bytes = SrqContext::size},
+    {.opcode = Op::hw2sw_srq, .max_opcode_modifier = hw2sw_without_mailbox},
+    {Op::query_srq},
+    {Op::arm_srq},
 
     {.opcode = Op::rst2init_qp, .input_bytes = QpMailbox::size},
     {.opcode = Op::init2init_qp, .input_bytes = QpMailbox::size},
@@ -78,15 +90,20 @@ const Rule* rule_of(Op opcode) {
 
 }  // namespace
 
-CommandSet::CommandSet(const hca::Config& config, hca::Lid lid, Icm& icm, hca::Engine& engine)
-    : lid_{lid},
+CommandSet::CommandSet(const hca::Config& config, const fabric::Port& port, Icm& icm,
+                       hca::Engine& engine)
+    : lid_{port.lid()},
+      icm_{icm},
       engine_{engine},
       system_{config, icm, engine},
+      port_{engine, port.lid(), port.link_kind()},
       keys_{icm, engine, system_.settings(), config.memory_extensions},
       queues_{icm, engine, system_.settings()},
-      qps_{icm, engine, queues_} {}
+      srqs_{icm, engine, queues_},
+      qps_{icm, engine, queues_, srqs_} {}
 
-std::uint32_t CommandSet::input_bytes(const Command& command) {
+std::uint32_t CommandSet::input_bytes(const Command& command) const {
+  if (command.opcode == Op::write_mcg) return icm_.groups().entry_bytes();
   const Rule* rule = rule_of(command.opcode);
   if (rule == nullptr) return 0;
   if (!rule->counted) return rule->input_bytes;
@@ -94,6 +111,7 @@ std::uint32_t CommandSet::input_bytes(const Command& command) {
 }
 
 Reply CommandSet::execute(const Command& command) {
+  if (engine_.has_failed()) return {CommandStatus::internal_error};
   const Rule* rule = rule_of(command.opcode);
   if (rule == nullptr || command.opcode_modifier > rule->max_opcode_modifier) {
     return {CommandStatus::bad_opcode};
@@ -115,7 +133,6 @@ Reply CommandSet::dispatch(const Command& command) {
     case Op::query_fw: return reply_with(command, describe_firmware());
     case Op::query_adapter: return reply_with(command, describe_adapter());
     case Op::query_dev_cap: return system_.query_dev_cap(command);
-    case Op::query_port: return system_.query_port(command);
     case Op::map_fa: return system_.map_fa(command);
     case Op::unmap_fa: return system_.unmap_fa();
     case Op::run_fw: return system_.run_fw();
@@ -127,8 +144,16 @@ Reply CommandSet::dispatch(const Command& command) {
     case Op::init_hca: return init_hca(command);
     case Op::query_hca: return system_.query_hca(command);
     case Op::close_hca: return close_hca();
-    case Op::init_port: return system_.set_port_up(command, true);
-    case Op::close_port: return system_.set_port_up(command, false);
+
+    case Op::init_port: return port_.set_open(command, true);
+    case Op::close_port: return port_.set_open(command, false);
+    case Op::query_port: return port_.query_port(command);
+    case Op::mad_ifc: return port_.mad_ifc(command);
+    case Op::diag_rprt: return port_.diag_rprt(command);
+
+    case Op::mgid_hash: return mgid_hash(icm_, command);
+    case Op::read_mcg: return read_mcg(icm_, command);
+    case Op::write_mcg: return write_mcg(icm_, command);
 
     case Op::sw2hw_mpt: return keys_.sw2hw_mpt(command);
     case Op::hw2sw_mpt: return keys_.hw2sw_mpt(command);
@@ -140,6 +165,12 @@ Reply CommandSet::dispatch(const Command& command) {
     case Op::map_eq: return queues_.map_eq(command);
     case Op::sw2hw_cq: return queues_.sw2hw_cq(command);
     case Op::hw2sw_cq: return queues_.hw2sw_cq(command);
+    case Op::modify_cq: return queues_.modify_cq(command);
+
+    case Op::sw2hw_srq: return srqs_.sw2hw_srq(command);
+    case Op::hw2sw_srq: return srqs_.hw2sw_srq(command);
+    case Op::query_srq: return srqs_.query_srq(command);
+    case Op::arm_srq: return srqs_.arm_srq(command);
 
     case Op::rst2init_qp:
     case Op::init2init_qp: return qps_.modify_qp(command, QpState::init);
@@ -166,7 +197,9 @@ Reply CommandSet::init_hca(const Command& command) {
 
 Reply CommandSet::close_hca() {
   system_.close_hca();
+  port_.clear();
   queues_.clear();
+  srqs_.clear();
   qps_.clear();
   return {};
 }

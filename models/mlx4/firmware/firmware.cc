@@ -5,16 +5,19 @@
 
 #include "models/mlx4/layouts/cqe.h"
 #include "models/mlx4/layouts/mpt.h"
+#include "models/mlx4/layouts/registers.h"
 
 namespace hcasim::mlx4 {
 namespace {
 
-// Slots whose owner bit is wrong for the first lap. An EQE keeps it where a CQE does.
-void fill_with_unwritten_entries(Bytes bytes, std::uint32_t stride) {
-  Cqe unwritten;
-  unwritten.set<Cqe::owner>(true);
+// Gives each slot the wrong owner bit for the next entry that it will hold, counting from `first`.
+// An EQE keeps the bit where a CQE does.
+void fill_with_unwritten_entries(Bytes bytes, const hca::Ring& ring, std::uint32_t slot,
+                                 std::uint32_t first) {
   std::ranges::fill(bytes, 0);
-  for (std::size_t end = stride; end <= bytes.size(); end += stride) {
+  for (std::size_t end = ring.stride; end <= bytes.size(); end += ring.stride, ++slot) {
+    Cqe unwritten;
+    unwritten.set<Cqe::owner>(!owner_bit(first + ring.slot_of(slot - first), ring.entries));
     unwritten.store(bytes.subspan(end - Cqe::size));
   }
 }
@@ -22,14 +25,14 @@ void fill_with_unwritten_entries(Bytes bytes, std::uint32_t stride) {
 }  // namespace
 
 Firmware::Firmware(sim::Simulation& simulation, const hca::Config& config, host::Pcie& pcie,
-                   hca::Lid lid, Icm& icm, hca::Engine& engine)
+                   const fabric::Port& port, Icm& icm, hca::Engine& engine)
     : Stage{simulation.scheduler, engine.clock()},
       simulation_{simulation},
       pcie_{pcie},
       icm_{icm},
       engine_{engine},
       command_time_{engine.clock().duration(config.command)},
-      commands_{config, lid, icm, engine} {}
+      commands_{config, port, icm, engine} {}
 
 void Firmware::write_hcr(std::uint32_t offset, ConstBytes word) {
   if (hcr_.get<Hcr::go>()) return;
@@ -53,6 +56,7 @@ void Firmware::tick(Time now) {
       case Step::execute: execute(); break;
       case Step::find_page: find_page(now); break;
       case Step::mark_page: mark_page(now); break;
+      case Step::adopt_ring: adopt_ring(); break;
       case Step::write_output: write_output(now); break;
       case Step::report: report(); break;
     }
@@ -71,7 +75,7 @@ void Firmware::read_input(Time now) {
               .in_modifier = hcr_.get<Hcr::in_modifier>(),
               .in_param = hcr_.get<Hcr::in_param>(),
               .mailbox = mailbox_->bytes()};
-  const std::uint32_t length = CommandSet::input_bytes(command_);
+  const std::uint32_t length = commands_.input_bytes(command_);
   const Time fetched =
       length == 0 ? now : pcie_.read(host::BusAddress{command_.in_param}, mailbox_, 0, length);
   plan(Step::execute, fetched + command_time_);
@@ -80,7 +84,7 @@ void Firmware::read_input(Time now) {
 void Firmware::execute() {
   reply_ = commands_.execute(command_);
   if (reply_.again) {
-    plan(Step::execute, std::max(reply_.not_before, simulation_.now() + Time{1}));
+    plan(Step::execute, retry_time());
   } else if (reply_.new_ring) {
     ring_ = *reply_.new_ring;
     ring_bytes_marked_ = 0;
@@ -88,6 +92,10 @@ void Firmware::execute() {
   } else {
     plan(Step::write_output, reply_.not_before);
   }
+}
+
+Time Firmware::retry_time() const {
+  return std::max(reply_.not_before, simulation_.now() + Time{1});
 }
 
 void Firmware::find_page(Time now) {
@@ -109,14 +117,25 @@ void Firmware::mark_page(Time now) {
   const std::uint64_t left = std::uint64_t{ring_.entries} * ring_.stride - ring_bytes_marked_;
   const auto length = static_cast<std::uint32_t>(std::min<std::uint64_t>(left, icm_page_bytes));
   sim::BufferRef entries = simulation_.buffers.take();
-  fill_with_unwritten_entries(entries->bytes().first(length), ring_.stride);
+  fill_with_unwritten_entries(entries->bytes().first(length), ring_,
+                              static_cast<std::uint32_t>(ring_bytes_marked_ / ring_.stride),
+                              reply_.first_counter);
   const Time landed =
       pcie_.write(host::BusAddress{translation.page()} + in_page, std::move(entries), 0, length);
   ring_bytes_marked_ += length;
   if (length == left) {
-    plan(Step::report, landed);
+    plan(Step::adopt_ring, landed);
   } else {
     plan(Step::find_page, now);
+  }
+}
+
+void Firmware::adopt_ring() {
+  reply_ = commands_.queues().adopt(command_);
+  if (reply_.again) {
+    plan(Step::adopt_ring, retry_time());
+  } else {
+    plan(Step::report, reply_.not_before);
   }
 }
 

@@ -12,8 +12,8 @@ namespace hcasim::mlx4 {
 // The processor behind the HCR. It runs one command at a time, and adds the time and the DMA.
 class Firmware final : private sim::Stage {
  public:
-  Firmware(sim::Simulation& simulation, const hca::Config& config, host::Pcie& pcie, hca::Lid lid,
-           Icm& icm, hca::Engine& engine);
+  Firmware(sim::Simulation& simulation, const hca::Config& config, host::Pcie& pcie,
+           const fabric::Port& port, Icm& icm, hca::Engine& engine);
 
   const Hcr& hcr() const { return hcr_; }
   // Ignored while a command runs.
@@ -22,8 +22,8 @@ class Firmware final : private sim::Stage {
   void reset();
 
  private:
-  // What happens next. A new CQ or EQ takes `find_page` and `mark_page` for each 4 KiB.
-  enum class Step { read_input, execute, find_page, mark_page, write_output, report };
+  // What happens next. A new ring takes `find_page` and `mark_page` for each 4 KiB.
+  enum class Step { read_input, execute, find_page, mark_page, adopt_ring, write_output, report };
 
   void tick(Time now) override;
   Time next_wake() const override { return due_; }
@@ -31,8 +31,10 @@ class Firmware final : private sim::Stage {
 
   void read_input(Time now);
   void execute();
+  Time retry_time() const;
   void find_page(Time now);
   void mark_page(Time now);
+  void adopt_ring();
   void refuse_ring(CommandStatus status, Time now);
   void write_output(Time now);
   void report();

@@ -26,10 +26,11 @@ Reply QpCommands::modify_qp(const Command& command, QpState to) {
 
   const QpContext context =
       merge(context_of(qpn), command.opcode, QpMailbox::from(command.mailbox));
-  const auto qp = decode_qp_context(context);
+  auto qp = decode_qp_context(context);
   if (!qp || (to == QpState::rtr && !is_mtu_code(context.get<QpContext::mtu>()))) {
     return {Status::bad_parameter};
   }
+  qp->report_drained = (command.in_modifier & report_drained) != 0;
   if (from == QpState::reset) status = check_queues(*qp);
   if (status == Status::ok) status = transition_status(engine_.modify_qp(qpn, to, *qp));
   if (status == Status::ok) contexts_[qpn] = context;
@@ -54,7 +55,8 @@ Reply QpCommands::query_qp(const Command& command) const {
   if (const Status status = check_qpn(qpn); status != Status::ok) return {status};
   const hca::QpProgress progress = engine_.query_qp(qpn);
   QpContext context = context_of(qpn);
-  context.set<QpContext::state>(code_of(progress.state));
+  context.set<QpContext::state>(progress.draining ? QpStateCode::sq_draining
+                                                  : code_of(progress.state));
   context.set<QpContext::local_qpn>(qpn);
   context.set<QpContext::next_send_psn>(progress.next_send_psn);
   context.set<QpContext::next_receive_psn>(progress.next_receive_psn);
@@ -81,11 +83,14 @@ Reply QpCommands::conf_special_qp(const Command& command) {
 }
 
 Status QpCommands::check_qpn(hca::Qpn qpn) const {
-  return check_entry(icm_, icm_.tables().qps, raw(qpn));
+  // With and without the bit, a number names the same context.
+  if (contexts_.contains(hca::Qpn{raw(qpn) ^ xrc_target_bit})) return Status::resource_busy;
+  return check_entry(icm_, icm_.tables().qps, raw(qpn) & ~xrc_target_bit);
 }
 
 Status QpCommands::check_queues(const hca::QpContext& qp) const {
   if (!queues_.has_cq(qp.send_cq) || !queues_.has_cq(qp.receive_cq)) return Status::bad_resource;
+  if (qp.srq && !srqs_.has_srq(*qp.srq)) return Status::bad_resource;
   const bool mapped =
       has_translations(icm_, qp.send_ring) && has_translations(icm_, qp.receive_queue.ring);
   return mapped ? Status::ok : Status::icm_error;

@@ -4,6 +4,7 @@
 
 #include "models/mlx4/firmware/command.h"
 #include "models/mlx4/firmware/queue_commands.h"
+#include "models/mlx4/firmware/srq_commands.h"
 #include "models/mlx4/layouts/contexts.h"
 
 namespace hcasim::mlx4 {
@@ -11,8 +12,9 @@ namespace hcasim::mlx4 {
 // The commands of queue pairs.
 class QpCommands {
  public:
-  QpCommands(const Icm& icm, hca::Engine& engine, const QueueCommands& queues)
-      : icm_{icm}, engine_{engine}, queues_{queues} {}
+  QpCommands(const Icm& icm, hca::Engine& engine, const QueueCommands& queues,
+             const SrqCommands& srqs)
+      : icm_{icm}, engine_{engine}, queues_{queues}, srqs_{srqs} {}
 
   void clear() { contexts_.clear(); }
 
@@ -31,6 +33,7 @@ class QpCommands {
   const Icm& icm_;
   hca::Engine& engine_;
   const QueueCommands& queues_;
+  const SrqCommands& srqs_;
   std::unordered_map<hca::Qpn, QpContext> contexts_;  // of the QPs that have left RESET
 };
 

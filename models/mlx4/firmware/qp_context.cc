@@ -11,11 +11,6 @@ namespace {
 using Qpc = QpContext;
 using Flags = QpMailbox;
 
-template <typename... Fields, typename Layout>
-void copy_fields(const Layout& from, Layout& to) {
-  (to.template set<Fields>(from.template get<Fields>()), ...);
-}
-
 template <typename Flag, typename Field, typename Layout>
 void copy_if_flagged(const QpMailbox& flags, const Layout& from, Layout& to) {
   if (flags.get<Flag>()) copy_fields<Field>(from, to);
@@ -69,7 +64,7 @@ bool decode_rings(const Qpc& context, hca::QpContext& qp) {
   }
 
   qp.receive_queue.record = host::BusAddress{context.get<Qpc::doorbell_record>()};
-  if (raw(qp.receive_queue.record) == 0) return true;
+  if (raw(qp.receive_queue.record) == 0 || qp.srq) return true;
   hca::Ring& receive = qp.receive_queue.ring;
   receive = {.pages = *pages,
              .entries = 1U << context.get<Qpc::log_rq_entries>(),
@@ -117,7 +112,7 @@ QpContext merge(QpContext context, CommandOpcode transition, QpMailbox mailbox) 
 
 std::optional<hca::QpContext> decode_qp_context(const QpContext& context) {
   const auto service = service_of(context.get<Qpc::service>());
-  if (!service || context.get<Qpc::has_srq>() || context.get<Qpc::uar>() >= uar_pages ||
+  if (!service || context.get<Qpc::uar>() >= uar_pages ||
       context.get<Qpc::log_max_message_bytes>() > log_max_message_bytes ||
       context.path().get<AddressPath::second_port>()) {
     return std::nullopt;
@@ -126,11 +121,14 @@ std::optional<hca::QpContext> decode_qp_context(const QpContext& context) {
                     .raw_headers = context.get<Qpc::service>() == ServiceCode::mlx,
                     .pd = context.get<Qpc::pd>(),
                     .doorbell_page = hca::DoorbellPage{context.get<Qpc::uar>()},
+                    .xrcd = context.get<Qpc::xrc_domain>(),
                     .send_cq = context.get<Qpc::send_cqn>(),
                     .receive_cq = context.get<Qpc::receive_cqn>(),
                     .may_fast_register = context.get<Qpc::fast_register_enabled>(),
                     .remote_access = access_of(context),
-                    .qkey = context.get<Qpc::qkey>()};
+                    .qkey = context.get<Qpc::qkey>(),
+                    .pkey = pkey_at(context.path().get<AddressPath::pkey_index>())};
+  if (context.get<Qpc::has_srq>()) qp.srq = context.get<Qpc::srqn>();
   if (context.get<Qpc::reserved_lkey_enabled>()) qp.reserved_lkey = reserved_lkey;
   if (!decode_rings(context, qp)) return std::nullopt;
   decode_connection(context, qp);

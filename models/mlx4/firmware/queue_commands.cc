@@ -12,7 +12,10 @@ using Status = CommandStatus;
 constexpr std::uint64_t async_events =
     mask_of(EventCode::communication_established) | mask_of(EventCode::cq_error) |
     mask_of(EventCode::wq_catastrophic) | mask_of(EventCode::wq_invalid_request) |
-    mask_of(EventCode::wq_access_error);
+    mask_of(EventCode::wq_access_error) | mask_of(EventCode::sq_drained) |
+    mask_of(EventCode::srq_limit) | mask_of(EventCode::srq_last_wqe) |
+    mask_of(EventCode::srq_catastrophic) | mask_of(EventCode::port_change) |
+    mask_of(EventCode::local_catastrophic);
 
 template <typename Context>
 std::optional<hca::Ring> ring_of(const Context& context, bool large_entries) {
@@ -23,6 +26,18 @@ std::optional<hca::Ring> ring_of(const Context& context, bool large_entries) {
   return hca::Ring{.pages = *pages,
                    .entries = 1U << log_entries,
                    .stride = large_entries ? large_entry_bytes : Cqe::size};
+}
+
+hca::CqModeration moderation_of(const CqContext& context) {
+  return {context.get<CqContext::moderation_count>(),
+          std::chrono::microseconds{context.get<CqContext::moderation_period>()}};
+}
+
+Reply reply_to(const hca::CqResizeResult& result) {
+  return {.status = code_of(result.status),
+          .not_before = result.at,
+          .again = result.status == hca::CommandStatus::again,
+          .first_counter = result.next_counter};
 }
 
 // Forgets a context, and hands it back if the command has a mailbox.
@@ -98,7 +113,8 @@ Reply QueueCommands::sw2hw_cq(const Command& command) {
                               .doorbell_page = hca::DoorbellPage{context.get<CqContext::uar>()},
                               .eq = context.get<CqContext::eqn>(),
                               .ignore_overrun = context.get<CqContext::ignore_overrun>(),
-                              .timestamps = context.get<CqContext::timestamps>()}));
+                              .timestamps = context.get<CqContext::timestamps>(),
+                              .moderation = moderation_of(context)}));
   if (status != Status::ok) return {status};
   cqs_.emplace(cqn, context);
   if (command.opcode_modifier == cq_initialised_by_software) return {};
@@ -113,9 +129,43 @@ Reply QueueCommands::hw2sw_cq(const Command& command) {
   return give_back(command, cqs_, cqn);
 }
 
+Reply QueueCommands::modify_cq(const Command& command) {
+  const hca::Cqn cqn{command.in_modifier};
+  if (raw(cqn) >= icm_.tables().cqs.entries) return {Status::bad_index};
+  if (!has_cq(cqn)) return {Status::bad_resource_state};
+  const auto given = CqContext::from(command.mailbox);
+  if (command.opcode_modifier == cq_resize) return resize_cq(cqn, given);
+  copy_fields<CqContext::moderation_count, CqContext::moderation_period>(given, cqs_.at(cqn));
+  return {code_of(engine_.moderate_cq(cqn, moderation_of(given)))};
+}
+
+Reply QueueCommands::resize_cq(hca::Cqn cqn, const CqContext& given) {
+  const auto ring = ring_of(given, settings_.get<InitHca::large_cqes>());
+  if (!ring) return {Status::bad_parameter};
+  if (!has_translations(icm_, *ring)) return {Status::icm_error};
+  resized_ = cqs_.at(cqn);
+  copy_fields<CqContext::log_entries, CqContext::log_page_size, CqContext::mtt_offset>(given,
+                                                                                       resized_);
+
+  const hca::CqResizeResult result = engine_.begin_cq_resize(cqn, *ring);
+  Reply reply = reply_to(result);
+  if (result.status == hca::CommandStatus::ok) reply.new_ring = ring;
+  return reply;
+}
+
+Reply QueueCommands::adopt(const Command& command) {
+  if (command.opcode != CommandOpcode::modify_cq) return {};
+  const hca::Cqn cqn{command.in_modifier};
+  const hca::CqResizeResult result = engine_.commit_cq_resize(cqn);
+  if (result.status == hca::CommandStatus::ok) cqs_.at(cqn) = resized_;
+  return reply_to(result);
+}
+
 void QueueCommands::withdraw(const Command& command) {
   if (command.opcode == CommandOpcode::sw2hw_eq) {
     hw2sw_eq(command);
+  } else if (command.opcode == CommandOpcode::modify_cq) {
+    engine_.cancel_cq_resize(hca::Cqn{command.in_modifier});
   } else {
     hw2sw_cq(command);
   }

@@ -24,10 +24,14 @@ class QueueCommands {
   Reply map_eq(const Command& command);
   Reply sw2hw_cq(const Command& command);
   Reply hw2sw_cq(const Command& command);
-  // Undoes a SW2HW_EQ or SW2HW_CQ whose ring could not be written.
+  Reply modify_cq(const Command& command);
+
+  // A command that gave a new ring ends with one of these: the ring was marked, or could not be.
+  Reply adopt(const Command& command);
   void withdraw(const Command& command);
 
  private:
+  Reply resize_cq(hca::Cqn cqn, const CqContext& given);
   void route(hca::Eqn eqn, std::uint64_t events, bool map);
 
   const Icm& icm_;
@@ -35,6 +39,7 @@ class QueueCommands {
   const InitHca& settings_;
   std::unordered_map<hca::Eqn, EqContext> eqs_;
   std::unordered_map<hca::Cqn, CqContext> cqs_;
+  CqContext resized_;  // what the CQ that is being resized will have
   std::optional<hca::Eqn> command_eq_;
   std::optional<hca::Eqn> async_eq_;
 };

@@ -53,6 +53,20 @@ Status place_table(const Icm& icm, std::uint64_t base, std::uint8_t log_entries,
   return fits ? Status::ok : Status::bad_parameter;
 }
 
+// A driver that wants no multicast leaves the entry size at 0.
+Status place_groups(const Icm& icm, const InitHca& settings, IcmTable& table) {
+  const std::uint8_t log_bytes = settings.get<InitHca::log_group_entry_bytes>();
+  if (log_bytes == 0) return Status::ok;
+  const std::uint8_t log_entries = settings.get<InitHca::log_groups>();
+  if (log_bytes < log_min_group_entry_bytes || log_bytes > log_max_group_entry_bytes ||
+      settings.get<InitHca::log_hashed_groups>() > log_entries) {
+    return Status::bad_parameter;
+  }
+  const TableLimits limits{.log_max = log_max_groups,
+                           .entry_bytes = static_cast<std::uint16_t>(1U << log_bytes)};
+  return place_table(icm, settings.get<InitHca::multicast_base>(), log_entries, limits, table);
+}
+
 Status place_tables(const Icm& icm, const InitHca& settings, IcmTables& tables) {
   const auto place = [&](TablePlace where, const TableLimits& limits, IcmTable& table) {
     return place_table(icm, base_of(where), log_entries_of(where), limits, table);
@@ -61,6 +75,8 @@ Status place_tables(const Icm& icm, const InitHca& settings, IcmTables& tables) 
        {place(settings.get<InitHca::qpc>(), qp_limits, tables.qps),
         place(settings.get<InitHca::cqc>(), cq_limits, tables.cqs),
         place(settings.get<InitHca::eqc>(), eq_limits, tables.eqs),
+        place(settings.get<InitHca::srqc>(), srq_limits, tables.srqs),
+        place_groups(icm, settings, tables.groups),
         place_table(icm, settings.get<InitHca::mpt_base>(), settings.get<InitHca::log_mpts>(),
                     mpt_limits, tables.keys)}) {
     if (status != Status::ok) return status;
@@ -148,6 +164,8 @@ Reply SystemCommands::init_hca(const Command& command) {
     return {status};
   }
   icm_.set_tables(tables);
+  icm_.groups().resize(1U << settings.get<InitHca::log_hashed_groups>(),
+                       tables.groups.limits.entry_bytes);
   settings_ = settings;
   phase_ = BootPhase::open;
   return {};
@@ -162,19 +180,7 @@ Reply SystemCommands::query_hca(const Command& command) const {
 void SystemCommands::close_hca() {
   engine_.reset();
   icm_.set_tables({});
-  port_up_ = false;
   phase_ = BootPhase::sized;
-}
-
-Reply SystemCommands::query_port(const Command& command) const {
-  if (command.in_modifier != only_port) return {Status::bad_parameter};
-  return reply_with(command, describe_port(port_up_));
-}
-
-Reply SystemCommands::set_port_up(const Command& command, bool up) {
-  if (command.in_modifier != only_port) return {Status::bad_parameter};
-  port_up_ = up;
-  return {};
 }
 
 std::uint64_t SystemCommands::auxiliary_pages_needed() const {

@@ -42,9 +42,6 @@ class SystemCommands {
   Reply query_hca(const Command& command) const;
   void close_hca();
 
-  Reply query_port(const Command& command) const;
-  Reply set_port_up(const Command& command, bool up);
-
  private:
   std::uint64_t auxiliary_pages_needed() const;
 
@@ -56,7 +53,6 @@ class SystemCommands {
   std::uint64_t firmware_pages_ = 0;
   std::uint64_t auxiliary_pages_ = 0;
   InitHca settings_;
-  bool port_up_ = false;
 };
 
 }  // namespace hcasim::mlx4
