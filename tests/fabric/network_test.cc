@@ -153,5 +153,23 @@ TEST_CASE("congested and faulty traffic is the same on every cycle as with idle 
   CHECK(play(sim::Scheduler::Mode::every_cycle) == skipping);
 }
 
+TEST_CASE("a multicast packet reaches every other node once") {
+  const auto [topology, nodes] =
+      GENERATE(table<Topology, std::size_t>({{Topology::direct, 1},
+                                             {Topology::direct, 2},
+                                             {Topology::single_switch, 5},
+                                             {Topology::fat_tree, 7},
+                                             {Topology::fat_tree, 330}}));
+  Bench bench{topology, nodes};
+  const std::size_t sender = nodes - 1;
+  for (const std::uint32_t psn : {1U, 2U}) {
+    bench.nodes[sender].queue(ib::encode({.destination = first_multicast_lid, .psn = psn}));
+  }
+  bench.run();
+  for (std::size_t node = 0; node < nodes; ++node) {
+    CHECK(bench.numbers_at(node) == (node == sender ? Numbers{} : Numbers{1, 2}));
+  }
+}
+
 }  // namespace
 }  // namespace hcasim::fabric

@@ -36,13 +36,22 @@ class Monkey {
     qps_ = {rig.open_qp(0x48, rc, 0x49),    rig.open_qp(0x49, rc, 0x48),
             rig.open_qp(0x4a, rc, 0x48, 2), rig.open_qp(0x4b, uc, 0x4b),
             rig.open_qp(0x4c, ud, 0),       rig.open_qp(0x42, mlx, 0)};
+    srq_ = {0x40, rig.map_page()};
+    REQUIRE(rig.command(sw2hw_srq, srq_.number, srq_context()) == ok);
+    REQUIRE(rig.command(write_mcg, 0, group()) == ok);
+    qps_.push_back({.number = 0x4d, .peer = 0x4d, .page = rig.map_page(), .srq = srq_.number});
+    qps_.push_back(rig.open_qp(0x4e, xrc, 0x4e));
+    REQUIRE(rig.restart(qps_[6]));
   }
 
   void act() {
-    Qp& qp = qps_[below(6)];
+    Qp& qp = qps_[below(qps_.size())];
     const std::uint32_t roll = below(100);
     if (roll < 35) {
       post_send(qp);
+    } else if (roll < 40) {
+      rig_.post_receive(srq_, srq_.posted % 8, damaged({srq_.posted + 1})[0],
+                        damaged({0x1000, paged_key, 0, paged_start}));
     } else if (roll < 55) {
       rig_.post_receive(qp, damaged({0x1000, paged_key, 0, paged_start, 0, 0x100, 0, 0}));
     } else if (roll < 72) {
@@ -88,6 +97,9 @@ class Monkey {
     return words;
   }
 
+  Words srq_context() const { return with(Rig::srq_context(srq_), 8, Rig::cqn); }
+  static Words group() { return sparse(128, {{4, 2}, {32, 0x4c}, {36, 0x4000004c}}); }
+
   Words connected_wqe() {
     const std::uint32_t length = one_of({0, 8, 1024, 3000});
     const std::uint32_t key = any_key();
@@ -110,16 +122,34 @@ class Monkey {
 
   Words sound_wqe(const Qp& qp) {
     if (qp.service == ud) {
-      return {0x0a, 5,          0xc, 0, 0x01000005, one_of({1, 2, 0x800001}),
-              0,    0,          0,   0, 0,          0,
-              0x4c, Rig::qkey,  0,   0, 64,         paged_key,
-              0,    paged_start};
+      return {0x0a,
+              5,
+              0xc,
+              0,
+              0x01000005,
+              one_of({1, 2, 0x800001, 0x80c001}),
+              0,
+              0,
+              0,
+              0,
+              0,
+              0,
+              one_of({0x4c, 0xffffff}),
+              Rig::qkey,
+              0,
+              0,
+              64,
+              paged_key,
+              0,
+              paged_start};
     }
     if (qp.service == mlx) {
       return {0x0a, 5,         0xc, 0x10000, 0x8000001c, 0x20001, 0x480000,    0x6400ffff, 1,
               0,    Rig::qkey, 1,   256,     paged_key,  0,       paged_start, 0x80000004, 0};
     }
-    return connected_wqe();
+    Words wqe = connected_wqe();
+    if (qp.service == xrc) wqe[2] |= srq_.number << 8;
+    return wqe;
   }
 
   void post_send(Qp& qp) {
@@ -138,8 +168,10 @@ class Monkey {
 
   void send_packet(const Qp& qp) {
     const Words context = rig_.command(query_qp, qp.number) == ok ? rig_.output(256) : Words(64, 0);
-    const auto meaning = ib::describe(static_cast<std::uint8_t>(
-        qp.service >= ud ? 0x64 + below(2) : qp.service << 5 | below(24)));
+    const auto meaning = ib::describe(
+        static_cast<std::uint8_t>(qp.service == ud || qp.service == mlx
+                                      ? 0x64 + below(2)
+                                      : std::min<std::uint32_t>(qp.service, 5) << 5 | below(24)));
     const ib::OpcodeInfo info = meaning.value_or(ib::OpcodeInfo{});
     const bool response = ib::is_response(info.operation);
     const std::uint32_t size = info.has_payload() ? one_of({0, 8, 1024, 1024, 4096}) : 0;
@@ -152,6 +184,7 @@ class Monkey {
                         .dest_qp = qp.service == mlx ? 1 : qp.number,
                         .psn = context[(response ? 0x80 : 0x9c) / 4] - one_of({0, 0, 1, 1, 2, ~0U}),
                         .qkey = Rig::qkey,
+                        .xrc_srq = srq_.number,
                         .address = paged_start,
                         .rkey = any_key(),
                         .dma_length = one_of({size, 2048}),
@@ -174,13 +207,19 @@ class Monkey {
       std::uint32_t modifier;
       Words mailbox;
     };
-    const std::array<Choice, 9> choices{{
+    const std::array<Choice, 13> choices{{
         {one_of({0x19, 0x1a, 0x1b, 0x1c, 0x1d, 0x1e, 0x1f, 0x20, 0x21, 0x2d, 0x38}), qp.number,
          with(Rig::qp_mailbox(qp), 0, any_word())},
         {one_of({sw2hw_mpt, hw2sw_mpt, query_mpt, sync_tpt}), index, keys_[key]},
         {one_of({sw2hw_mpt, hw2sw_mpt}), index, keys_[key]},
         {one_of({sw2hw_cq, hw2sw_cq}), Rig::cqn + below(2), rig_.cq_context(rig_.cq)},
         {one_of({sw2hw_eq, hw2sw_eq, map_eq}), Rig::eqn + below(2), Rig::eq_context(rig_.eq)},
+        {one_of({sw2hw_srq, hw2sw_srq, query_srq, arm_srq}), srq_.number, srq_context()},
+        {modify_cq | below(2) << 12, Rig::cqn, with(rig_.cq_context(rig_.cq), 0x10, any_word())},
+        {one_of({mgid_hash, read_mcg, write_mcg}), below(9), group()},
+        {one_of({mad_ifc, diag_rprt | 2 << 12}),
+         1,
+         {one_of({0x01010101, 0x01040101}), 0, 0, 0, below(0x20) << 16}},
         {map_icm, 1, {0, 0x80000, high(data_.address), low(data_.address)}},
         {conf_special_qp, one_of({0, 0x40, 0x48}), {0}},
         {below(0x50), any_word(), Rig::hca_settings()},
@@ -190,6 +229,7 @@ class Monkey {
     const Words head = damaged({choice.control | below(2) << 22, choice.modifier});
     rig_.command(head[0] & 0x40ffff, head[1], damaged(choice.mailbox));
 
+    if (random_.chance(0.3)) rig_.command(arm_srq, srq_.number, below(9));
     if (random_.chance(0.05)) {
       rig_.command(unmap_icm, 1, one_of({0x4000, 0x14000, 0x24000, Rig::mtt_base}));
     }
@@ -233,6 +273,7 @@ class Monkey {
   Rig& rig_;
   sim::Random random_;
   Page data_;
+  Srq srq_;
   std::vector<Words> keys_;
   std::vector<Qp> qps_;
   std::uint32_t read_ = 0;

@@ -123,12 +123,17 @@ void Rig::reset_chip() {
   toggle_ = 1;
 }
 
-// 256 QPs, 256 CQs, 16 EQs and 1,024 keys, with windows enabled.
+// 256 QPs, 256 CQs, 16 EQs, 128 SRQs, 1,024 keys with windows enabled, and 8 multicast entries of
+// 128 bytes that make one chain.
 Words Rig::hca_settings() {
   return sparse(0x200, {{0x000, 0x02000000},
                         {0x034, 0x00000008},
+                        {0x04c, 0x0001a007},
                         {0x054, 0x00010008},
                         {0x084, 0x00018004},
+                        {0x0c4, 0x00030000},
+                        {0x0d0, 7},
+                        {0x0d8, 3},
                         {0x0f4, mpt_base},
                         {0x0f8, 0x8000000a},
                         {0x104, mtt_base},
@@ -164,11 +169,29 @@ Words Rig::qp_mailbox(const Qp& qp) {
                       {0x84, cqn},
                       {0x98, 0x0040e000},
                       {0x9c, 0x01000010},
+                      {0xa0, qp.xrcd},
                       {0xa4, cqn},
                       {0xa8, high(record)},
                       {0xac, low(record)},
                       {0xb0, qkey},
+                      {0xb4, qp.srq == 0 ? 0 : 1 << 24 | qp.srq},
                       {0xd4, qp.page.mtt}});
+}
+
+Words Rig::srq_context(const Srq& srq) {
+  const std::uint64_t record = srq.page.address + Srq::record_offset;
+  return {0x03000000 | srq.number,
+          0x01000000,
+          0,
+          0,
+          0,
+          srq.page.mtt,
+          pd,
+          0,
+          0,
+          0,
+          high(record),
+          low(record)};
 }
 
 Words Rig::dma_region() {
@@ -204,6 +227,17 @@ void Rig::write_send(Qp& qp, Words wqe) {
 void Rig::post_receive(Qp& qp, const Words& wqe) {
   poke(qp.page.address + 0x800 + 32ULL * (qp.receives++ % 16), wqe);
   poke(qp.page.address + Qp::record_offset, {qp.receives & 0xffff});
+}
+
+void Rig::post_receive(Srq& srq, std::uint32_t slot, std::uint32_t next, const Words& segment) {
+  poke(srq.page.address + 32ULL * slot, {next});
+  poke(srq.page.address + 32ULL * slot + 16, segment);
+  poke(srq.page.address + Srq::record_offset, {++srq.posted & 0xffff});
+}
+
+std::uint32_t Rig::diagnostic(std::uint32_t offset) {
+  REQUIRE(command(diag_rprt | 2 << 12, 1) == ok);
+  return output(0x200).at(offset / 4);
 }
 
 }  // namespace hcasim::mlx4::test

@@ -40,8 +40,18 @@ enum Op : std::uint32_t {
   to_rst_qp = 0x21,
   query_qp = 0x22,
   conf_special_qp = 0x23,
+  mad_ifc = 0x24,
+  read_mcg = 0x25,
+  write_mcg = 0x26,
+  mgid_hash = 0x27,
+  modify_cq = 0x2c,
   sync_tpt = 0x2f,
+  diag_rprt = 0x30,
   nop = 0x31,
+  sw2hw_srq = 0x35,
+  hw2sw_srq = 0x36,
+  query_srq = 0x37,
+  arm_srq = 0x40,
   query_port = 0x43,
   run_fw = 0xff6,
   unmap_icm = 0xff9,
@@ -55,19 +65,22 @@ enum Op : std::uint32_t {
 
 enum Outcome : std::uint32_t {
   ok = 0x00,
+  internal_err = 0x01,
   bad_op = 0x02,
   bad_param = 0x03,
   bad_sys_state = 0x04,
   bad_resource = 0x05,
+  resource_busy = 0x06,
   exceed_lim = 0x08,
   bad_res_state = 0x09,
   bad_index = 0x0a,
   icm_error = 0x0c,
   bad_qp_state = 0x10,
   reg_bound = 0x21,
+  bad_size = 0x40,
 };
 
-enum ServiceType : std::uint32_t { rc = 0, uc = 1, ud = 3, mlx = 7 };
+enum ServiceType : std::uint32_t { rc = 0, uc = 1, ud = 3, xrc = 6, mlx = 7 };
 
 constexpr std::uint32_t high(std::uint64_t value) {
   return static_cast<std::uint32_t>(value >> 32);
@@ -91,6 +104,17 @@ struct Qp {
   Page page;
   std::uint32_t sends = 0;
   std::uint32_t receives = 0;
+  std::uint32_t srq = 0;
+  std::uint32_t xrcd = 0;
+};
+
+// 8 WQEs of 32 bytes, then the doorbell record.
+struct Srq {
+  static constexpr std::uint32_t record_offset = 0x100;
+
+  std::uint32_t number = 0;
+  Page page;
+  std::uint32_t posted = 0;
 };
 
 // A card at LID 1, driven word by word, and a bare port at LID 2.
@@ -135,6 +159,7 @@ class Rig {
   Words cq_context(const Page& page) const;
   // Holds the attributes of every transition, and flags none.
   static Words qp_mailbox(const Qp& qp);
+  static Words srq_context(const Srq& srq);
   static Words dma_region();
 
   Qp open_qp(std::uint32_t number, ServiceType service, std::uint32_t peer,
@@ -145,6 +170,10 @@ class Rig {
   void write_send(Qp& qp, Words wqe);
   void ring(const Qp& qp) { store(2, uar + 0x14, {qp.number << 8}); }
   void post_receive(Qp& qp, const Words& wqe);
+  // Fills a slot, and links it to the next.
+  void post_receive(Srq& srq, std::uint32_t slot, std::uint32_t next, const Words& segment);
+  // A count of DIAG_RPRT's.
+  std::uint32_t diagnostic(std::uint32_t offset);
   Words cqe(std::uint32_t index) { return peek(cq.address + 32ULL * index, 32); }
   Words eqe(std::uint32_t index) { return peek(eq.address + 32ULL * index, 32); }
 
