@@ -34,7 +34,7 @@ int await_descriptors(Picoseconds timeout, Attempt attempt) {
     return ready;
   }
   const Picoseconds began = thread_time();
-  announce_blocking();
+  stop_quick_spin_timer();
   int ready = attempt(true);
   while (ready == 0 && thread_time() - began < timeout) {
     wait_for_card(began + timeout);
@@ -80,7 +80,7 @@ HCASIM_INTERPOSE(epoll_pwait, epoll_pwait_hook);
 // Each attempt needs the sets as they were given.
 extern "C" int select_hook(int count, fd_set* in, fd_set* out, fd_set* faulty, timeval* timeout) {
   if (!is_timed() || timeout == nullptr || count > FD_SETSIZE) {
-    announce_blocking();
+    stop_quick_spin_timer();
     return HCASIM_NEXT(select)(count, in, out, faulty, timeout);
   }
   const std::array sets{in, out, faulty};
@@ -101,7 +101,6 @@ HCASIM_INTERPOSE(select, select_hook);
 
 // A loop around a read that does not block is one more way to poll.
 extern "C" ssize_t read_hook(int descriptor, void* data, size_t size) {
-  announce_blocking();
   const ssize_t result = HCASIM_NEXT(read)(descriptor, data, size);
   if (result < 0 && errno == EAGAIN && is_timed()) pause_after_empty_poll();
   return result;
@@ -109,17 +108,10 @@ extern "C" ssize_t read_hook(int descriptor, void* data, size_t size) {
 HCASIM_INTERPOSE(read, read_hook);
 
 extern "C" ssize_t recv_hook(int socket, void* data, size_t size, int flags) {
-  announce_blocking();
   const ssize_t result = HCASIM_NEXT(recv)(socket, data, size, flags);
   if (result < 0 && errno == EAGAIN && is_timed()) pause_after_empty_poll();
   return result;
 }
 HCASIM_INTERPOSE(recv, recv_hook);
-
-extern "C" int accept_hook(int socket, sockaddr* address, socklen_t* size) {
-  announce_blocking();
-  return HCASIM_NEXT(accept)(socket, address, size);
-}
-HCASIM_INTERPOSE(accept, accept_hook);
 
 }  // namespace hcasim::hosting::preload

@@ -206,13 +206,6 @@ Answer call(protocol::Request request, std::span<const std::byte> payload) {
   return answer;
 }
 
-void notify(protocol::Request request) {
-  const KeepErrno keep;
-  if (own_connection == nullptr || !owns_connections() || !own_connection->is_open()) return;
-  request.now = thread_time();
-  send_message(own_connection->socket, request, {});
-}
-
 bool owns_connections() { return connected_process == getpid(); }
 
 }  // namespace hcasim::hosting::preload

@@ -19,9 +19,6 @@ struct Answer {
 // has gone.
 Answer call(protocol::Request request, std::span<const std::byte> payload = {});
 
-// Sends a request that has no reply.
-void notify(protocol::Request request);
-
 // A child of vfork shares the memory of its parent, and must leave the connections alone.
 bool owns_connections();
 

@@ -5,6 +5,7 @@
 #include <spawn.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
@@ -47,31 +48,27 @@ struct ThreadStart {
   void* (*routine)(void*);
   void* argument;
   Picoseconds time;
-  std::atomic<bool> enlisted = false;
 };
 
 void* run_enlisted(void* given) {
-  auto& start = *static_cast<ThreadStart*>(given);
-  const auto routine = start.routine;
-  void* argument = start.argument;
+  const ThreadStart start = *static_cast<ThreadStart*>(given);
+  std::free(given);
   reach(start.time);
   enlist_thread();
-  start.enlisted = true;
-  return routine(argument);
+  return start.routine(start.argument);
 }
 
 }  // namespace
 
-// The simulator must know the new thread before its creator goes on, or time could run away from
-// it.
+// A new thread starts at its creator's time.
 extern "C" int pthread_create_hook(pthread_t* thread, const pthread_attr_t* attributes,
                                    void* (*routine)(void*), void* argument) {
   if (!is_timed()) return HCASIM_NEXT(pthread_create)(thread, attributes, routine, argument);
-  const InsideLibrary inside;
-  ThreadStart start{.routine = routine, .argument = argument, .time = thread_time()};
-  const int error = HCASIM_NEXT(pthread_create)(thread, attributes, run_enlisted, &start);
-  announce_blocking();
-  while (error == 0 && !start.enlisted) HCASIM_NEXT(usleep)(100);
+  auto* start = static_cast<ThreadStart*>(std::malloc(sizeof(ThreadStart)));
+  if (start == nullptr) return EAGAIN;
+  *start = {.routine = routine, .argument = argument, .time = thread_time()};
+  const int error = HCASIM_NEXT(pthread_create)(thread, attributes, run_enlisted, start);
+  if (error != 0) std::free(start);
   return error;
 }
 HCASIM_INTERPOSE(pthread_create, pthread_create_hook);

@@ -3,9 +3,12 @@
 #include <pthread.h>
 #include <semaphore.h>
 
+#include <algorithm>
+
 #include "driver_shim/hosting/preload/clocks.h"
 #include "driver_shim/hosting/preload/interpose.h"
-#include "driver_shim/hosting/preload/system.h"
+#include "driver_shim/hosting/preload/spin_probe.h"
+#include "driver_shim/hosting/preload/traps.h"
 
 namespace hcasim::hosting::preload {
 namespace {
@@ -15,11 +18,43 @@ bool is_valid(const timespec* time) {
          time->tv_nsec < 1'000'000'000;
 }
 
-int sleep_for(Picoseconds duration) {
-  enlist_thread();
-  sleep_until(thread_time() + duration);
-  return 0;
+bool has_signal_to_handle(Signals blocked) {
+  sigset_t pending;
+  sigpending(&pending);
+  const Signals deliverable = signals_of(pending) & ~blocked & ~trap_signals;
+  for (int signal = 1; deliverable != 0 && signal <= SIGRTMAX; ++signal) {
+    struct sigaction action {};
+    if ((deliverable & signal_bit(signal)) == 0) continue;
+    sigaction(signal, nullptr, &action);
+    if (action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN) return true;
+  }
+  return false;
 }
+
+// Signals wait while the simulator is asked, so a long sleep is taken in slices. Returns the time
+// that was left when a handler ran, or zero.
+Picoseconds sleep_for(Picoseconds duration) {
+  constexpr Picoseconds slice = 10 * millisecond;
+  enlist_thread();
+  const Picoseconds end = thread_time() + duration;
+  do {
+    pthread_testcancel();
+    const ScopedSignalMask blocked{SIG_BLOCK, all_signals};
+    sleep_until(std::min(end, thread_time() + slice));
+    if (has_signal_to_handle(blocked.previous())) break;
+  } while (thread_time() < end);
+  return end - std::min(end, thread_time());
+}
+
+// Returns an errno.
+int sleep_or_tell_rest(Picoseconds duration, timespec* left) {
+  const Picoseconds rest = sleep_for(duration);
+  if (rest == 0) return 0;
+  if (left != nullptr) *left = later_by({}, rest);
+  return EINTR;
+}
+
+int as_result(int error) { return error == 0 ? 0 : fail_with(error); }
 
 // The kernel compares a deadline with the real clock, so `wait` gets one that is as far off on
 // that. It returns an errno.
@@ -29,7 +64,7 @@ int wait_until(clockid_t clock, const timespec* deadline, Wait wait) {
   const Picoseconds remaining = time_until(clock, *deadline);
   const Picoseconds end = thread_time() + remaining;
   const timespec real_deadline = later_by(real_clock(clock), remaining);
-  announce_blocking();
+  stop_quick_spin_timer();
   const int error = wait(&real_deadline);
   if (error == ETIMEDOUT) reach(end);
   return error;
@@ -45,18 +80,20 @@ clockid_t clock_of(const timespec* deadline) {
 }  // namespace
 
 extern "C" unsigned sleep_hook(unsigned seconds) {
-  return is_timed() ? sleep_for(duration_of({.tv_sec = seconds})) : HCASIM_NEXT(sleep)(seconds);
+  if (!is_timed()) return HCASIM_NEXT(sleep)(seconds);
+  return static_cast<unsigned>(sleep_for(duration_of({.tv_sec = seconds})) / second);
 }
 HCASIM_INTERPOSE(sleep, sleep_hook);
 
 extern "C" int usleep_hook(useconds_t length) {
-  return is_timed() ? sleep_for(length * microsecond) : HCASIM_NEXT(usleep)(length);
+  if (!is_timed()) return HCASIM_NEXT(usleep)(length);
+  return as_result(sleep_or_tell_rest(length * microsecond, nullptr));
 }
 HCASIM_INTERPOSE(usleep, usleep_hook);
 
 extern "C" int nanosleep_hook(const timespec* length, timespec* left) {
   if (!is_timed() || !is_valid(length)) return HCASIM_NEXT(nanosleep)(length, left);
-  return sleep_for(duration_of(*length));
+  return as_result(sleep_or_tell_rest(duration_of(*length), left));
 }
 HCASIM_INTERPOSE(nanosleep, nanosleep_hook);
 
@@ -65,7 +102,8 @@ extern "C" int clock_nanosleep_hook(clockid_t clock, int flags, const timespec* 
   if (!is_simulated(clock) || !is_valid(time)) {
     return HCASIM_NEXT(clock_nanosleep)(clock, flags, time, left);
   }
-  return sleep_for((flags & TIMER_ABSTIME) != 0 ? time_until(clock, *time) : duration_of(*time));
+  if ((flags & TIMER_ABSTIME) != 0) return sleep_or_tell_rest(time_until(clock, *time), nullptr);
+  return sleep_or_tell_rest(duration_of(*time), left);
 }
 HCASIM_INTERPOSE(clock_nanosleep, clock_nanosleep_hook);
 
@@ -89,7 +127,7 @@ extern "C" int sem_clockwait_hook(sem_t* semaphore, clockid_t clock, const times
   const int error = wait_until(clock, deadline, [&](const timespec* real) {
     return HCASIM_NEXT(sem_clockwait)(semaphore, clock, real) == 0 ? 0 : errno;
   });
-  return error == 0 ? 0 : fail_with(error);
+  return as_result(error);
 }
 HCASIM_INTERPOSE(sem_clockwait, sem_clockwait_hook);
 

@@ -11,7 +11,6 @@
 #include "driver_shim/hosting/preload/interpose.h"
 #include "driver_shim/hosting/preload/run.h"
 #include "driver_shim/hosting/preload/system.h"
-#include "driver_shim/hosting/preload/timeline.h"
 
 namespace hcasim::hosting::preload {
 namespace {
@@ -61,7 +60,6 @@ extern "C" int connect_hook(int socket, const sockaddr* address, socklen_t size)
     const std::string_view path{local->sun_path, strnlen(local->sun_path, sizeof local->sun_path)};
     if (path.ends_with("/ibacm-unix.sock")) return fail_with(ECONNREFUSED);
   }
-  announce_blocking();
   return HCASIM_NEXT(connect)(socket, address, size);
 }
 HCASIM_INTERPOSE(connect, connect_hook);

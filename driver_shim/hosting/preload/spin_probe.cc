@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 
 #include "driver_shim/hosting/preload/instructions.h"
@@ -18,10 +19,6 @@ constexpr int most_steps = 96;
 constexpr long quick_timer_nanoseconds = 30'000;
 constexpr long slow_timer_nanoseconds = 4'000'000;
 
-// A loop that counts its turns never repeats. After a second of processor time without a verb or
-// a clock read, time moves on regardless.
-constexpr int most_fruitless_probes = 250;
-
 struct Registers {
   std::array<greg_t, REG_EFL + 1> integer;
   std::array<std::byte, sizeof(_libc_fpstate::_xmm)> vector;
@@ -35,12 +32,10 @@ struct SpinProbe {
   bool quick_timer_runs = false;
   int library_depth = 0;
   int steps_left = 0;
-  int fruitless_probes = 0;
   bool has_spun = false;
   Registers start{};
 };
 constinit thread_local SpinProbe probe;
-constinit std::atomic<bool> time_was_forced = false;
 
 Registers registers_of(const mcontext_t& machine) {
   constexpr greg_t arithmetic_flags = 0x8d5;
@@ -92,15 +87,6 @@ void begin_probe(mcontext_t& machine) {
   step_on(machine);
 }
 
-void force_time_on() {
-  if (!time_was_forced.exchange(true)) {
-    warn(
-        "a thread runs on without a verb or a clock read, so time moves on: this run may not "
-        "repeat");
-  }
-  wait_for_card();
-}
-
 }  // namespace
 
 void start_spin_timers() {
@@ -124,11 +110,7 @@ void pause_spin_timers(bool paused) {
 
 bool on_spin_timer(const siginfo_t& info, ucontext_t& context) {
   if (info.si_value.sival_ptr != &probe) return false;
-  if (probe.library_depth > 0 || probe.steps_left > 0) return true;
-  if (info.si_timerid == probe.slow_timer) {
-    if (++probe.fruitless_probes > (time_was_forced ? 1 : most_fruitless_probes)) force_time_on();
-  }
-  begin_probe(context.uc_mcontext);
+  if (probe.library_depth == 0 && probe.steps_left == 0) begin_probe(context.uc_mcontext);
   return true;
 }
 
@@ -140,7 +122,6 @@ bool on_spin_step(ucontext_t& context) {
   if (registers == probe.start) {
     wait_for_card();
     probe.has_spun = true;
-    probe.fruitless_probes = 0;
     probe.steps_left = most_steps;
   } else if (registers.integer[REG_RIP] == probe.start.integer[REG_RIP]) {
     probe.start = registers;  // The loop may have loaded a new value, and settle on that.
@@ -159,7 +140,6 @@ void cancel_spin_probe(ucontext_t& context) {
 InsideLibrary::InsideLibrary() {
   ++probe.library_depth;
   std::atomic_signal_fence(std::memory_order_seq_cst);
-  probe.fruitless_probes = 0;
   if (probe.has_spun) spend(run_status().costs.poll);
   probe.has_spun = false;
 }

@@ -13,8 +13,10 @@ namespace hcasim::hosting::preload {
 
 // These act on the calling thread.
 void start_spin_timers();
-void stop_quick_spin_timer();
 void pause_spin_timers(bool paused);
+
+// Comes before a system call that may block, which the timer would interrupt.
+void stop_quick_spin_timer();
 
 // Each is false for a signal that has another cause.
 bool on_spin_timer(const siginfo_t& info, ucontext_t& context);

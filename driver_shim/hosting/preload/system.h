@@ -59,6 +59,8 @@ class ScopedSignalMask {
   ScopedSignalMask& operator=(const ScopedSignalMask&) = delete;
   ~ScopedSignalMask();
 
+  Signals previous() const { return saved_; }
+
  private:
   Signals saved_;
 };

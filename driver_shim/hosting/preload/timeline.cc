@@ -43,9 +43,7 @@ void join_process() {
   if (capture() == Capture::trap) {
     install_traps();
   } else {
-    warn(
-        "without traps (as under a debugger), --timed leaves rdtsc real and cannot end a spin on "
-        "memory");
+    warn("without traps, as under a debugger, --timed leaves rdtsc real");
   }
   pthread_atfork(nullptr, nullptr, [] { own_time.enlisted = false; });
   joined = true;
@@ -79,10 +77,8 @@ bool is_timed() { return joined.load(std::memory_order_relaxed); }
 bool traps_clocks() { return is_timed() && capture() == Capture::trap; }
 
 void enlist_thread() {
-  if (!is_timed() || own_time.enlisted) return;
+  if (own_time.enlisted || !traps_clocks()) return;
   own_time.enlisted = true;
-  sleep_until(thread_time());
-  if (!traps_clocks()) return;
   change_signal_mask(SIG_UNBLOCK, trap_signals);
   trap_cycle_counter(true);
   start_spin_timers();
@@ -112,6 +108,7 @@ Picoseconds read_time() {
 }
 
 void sleep_until(Picoseconds time) {
+  const InsideLibrary inside;
   call({.operation = protocol::Operation::sleep, .value = time});
   reach(time);
 }
@@ -134,12 +131,6 @@ void pause_after_empty_poll() {
 void note_progress() {
   own_time.empty_polls = 0;
   own_time.patience = first_patience;
-}
-
-void announce_blocking() {
-  if (!own_time.enlisted) return;
-  stop_quick_spin_timer();
-  notify({.operation = protocol::Operation::block});
 }
 
 }  // namespace hcasim::hosting::preload

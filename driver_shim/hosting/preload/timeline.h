@@ -21,7 +21,7 @@ bool is_timed();
 // Whether the cycle counter is simulated as well, and spins are looked for. Both need signals.
 bool traps_clocks();
 
-// Makes the calling thread known to the simulator, which then waits for it.
+// Sets up the calling thread's traps, if that has not been done.
 void enlist_thread();
 
 Picoseconds thread_time();
@@ -44,8 +44,5 @@ void pause_after_empty_poll();
 
 // The thread has posted or found something, so its next wait starts afresh.
 void note_progress();
-
-// Comes before a system call that may block.
-void announce_blocking();
 
 }  // namespace hcasim::hosting::preload
