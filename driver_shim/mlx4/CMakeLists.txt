@@ -1,16 +1,27 @@
 target_sources(hcasim_driver_shim PRIVATE
   abi.cc
+  driver/calls.cc
   driver/commands.cc
   driver/core.cc
+  driver/cqs.cc
+  driver/description.cc
   driver/driver.cc
   driver/event_queue.cc
+  driver/groups.cc
   driver/icm.cc
   driver/keys.cc
+  driver/management.cc
+  driver/mappings.cc
+  driver/port.cc
   driver/qp_mailbox.cc
-  driver/queues.cc
+  driver/qp_sharing.cc
+  driver/qps.cc
+  driver/srqs.cc
+  driver/xrc_domains.cc
   provider/context.cc
   provider/cq.cc
   provider/qp.cc
   provider/rings.cc
+  provider/srq.cc
   provider/wqe_builder.cc
 )

@@ -89,10 +89,17 @@ Result<FastRegistration> Context::map_pages(const PageList& list, host::VirtualA
   return FastRegistration{key, access, list.bus_address, raw(address), length, log_host_page_size};
 }
 
-Cq& Context::create_cq(std::uint32_t capacity) {
-  std::unique_ptr<Cq> cq = require(make_cq(capacity), "create a CQ");
+Cq& Context::create_cq(std::uint32_t capacity, Timestamps timestamps) {
+  std::unique_ptr<Cq> cq = require(make_cq(capacity, timestamps), "create a CQ");
   const Cqn cqn = cq->number();
   return *(cqs_[cqn] = std::move(cq));
+}
+
+Srq& Context::create_srq(SrqConfig config) {
+  if (!config.pd) config.pd = pd_;
+  std::unique_ptr<Srq> srq = require(make_srq(config), "create an SRQ");
+  const Srqn srqn = srq->number();
+  return *(srqs_[srqn] = std::move(srq));
 }
 
 Qp& Context::create_qp(QpConfig config) {
@@ -103,12 +110,8 @@ Qp& Context::create_qp(QpConfig config) {
   const Qpn qpn = made->number();
   Qp& qp = *(qps_[qpn] = std::move(made));
 
-  if (config.service == Service::ud) {
-    require(qp.modify({.state = QpState::init, .qkey = config.qkey}), "initialise a QP");
-    require(qp.connect({}, {}), "start a UD QP");
-  } else {
-    require(qp.modify({.state = QpState::init, .access = config.access}), "initialise a QP");
-  }
+  require(qp.modify(initial(config.service, config.access, config.qkey)), "initialise a QP");
+  if (config.service == Service::ud) require(qp.connect({}, {}), "start a UD QP");
   return qp;
 }
 
@@ -121,6 +124,15 @@ Errno Context::destroy(Cq& cq) {
   return outcome;
 }
 
+Errno Context::destroy(Srq& srq) {
+  const Srqn srqn = srq.number();
+  const Errno outcome = driver_.destroy_srq(srqn);
+  if (outcome != Errno::ok) return outcome;
+  srq.release_memory();
+  srqs_.erase(srqn);
+  return outcome;
+}
+
 Errno Context::destroy(Qp& qp) {
   const Qpn qpn = qp.number();
   const Errno outcome = driver_.destroy_qp(qpn);
@@ -129,6 +141,11 @@ Errno Context::destroy(Qp& qp) {
   qp.release_memory();
   qps_.erase(qpn);
   return outcome;
+}
+
+Srq* Context::find_srq(Srqn srqn) const {
+  const auto found = srqs_.find(srqn);
+  return found == srqs_.end() ? nullptr : found->second.get();
 }
 
 Qp* Context::find_qp(Qpn qpn) const {

@@ -70,11 +70,13 @@ class Context : private EventSink {
   Result<FastRegistration> map_pages(const PageList& list, host::VirtualAddress address,
                                      std::uint64_t length, Key key, Access access);
 
-  // The context owns its CQs and QPs. A new RC or UC QP is in INIT, so that receives can be posted
+  // The context owns its queues. A new RC or UC QP is in INIT, so that receives can be posted
   // before it is connected. A new UD QP is in RTS.
-  Cq& create_cq(std::uint32_t capacity);
+  Cq& create_cq(std::uint32_t capacity, Timestamps timestamps = Timestamps::off);
+  Srq& create_srq(SrqConfig config = {});
   Qp& create_qp(QpConfig config);
   Errno destroy(Cq& cq);
+  Errno destroy(Srq& srq);
   Errno destroy(Qp& qp);
 
   // Returns true once one of the CQs holds a completion or, if asked, an asynchronous event has
@@ -95,6 +97,7 @@ class Context : private EventSink {
   Context(Driver& driver, host::Host& host);
 
   Cq& cq_numbered(Cqn cqn) const { return *cqs_.at(cqn); }
+  Srq* find_srq(Srqn srqn) const;
   Qp* find_qp(Qpn qpn) const;
   // For small things that share a page. They are never freed.
   host::VirtualAddress allocate_within_page(std::uint32_t bytes, std::uint32_t alignment);
@@ -105,8 +108,11 @@ class Context : private EventSink {
     Time delivered_at;
   };
 
-  virtual Result<std::unique_ptr<Cq>> make_cq(std::uint32_t capacity) = 0;
-  // In RESET. No field of `config` is absent.
+  virtual Result<std::unique_ptr<Cq>> make_cq(std::uint32_t capacity, Timestamps timestamps) = 0;
+  virtual Result<std::unique_ptr<Srq>> make_srq(const SrqConfig& /*config*/) {
+    return Errno::eopnotsupp;
+  }
+  // In RESET. The PD and both CQs are present.
   virtual Result<std::unique_ptr<Qp>> make_qp(const QpConfig& config) = 0;
   virtual void write_page_list(const PageList& list, std::span<const host::BusAddress> pages) = 0;
 
@@ -120,6 +126,7 @@ class Context : private EventSink {
   ContextInfo info_;
   Pd pd_;
   std::map<Cqn, std::unique_ptr<Cq>> cqs_;
+  std::map<Srqn, std::unique_ptr<Srq>> srqs_;
   std::map<Qpn, std::unique_ptr<Qp>> qps_;
   sim::Queue<PendingEvent> async_events_;
   sim::Signal activity_;

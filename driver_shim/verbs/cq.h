@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "driver_shim/verbs/result.h"
 #include "driver_shim/verbs/work.h"
 #include "sim/time.h"
 
@@ -11,6 +12,7 @@ namespace hcasim::verbs {
 class Context;
 
 enum class WaitMode { poll, interrupt };
+enum class Timestamps : bool { off, on };
 
 // The provider's side of a completion queue.
 class Cq {
@@ -27,6 +29,9 @@ class Cq {
   std::optional<Completion> poll();
   // Context::wait() for this CQ alone, then poll(). Empty only at the deadline.
   std::optional<Completion> wait(WaitMode mode = WaitMode::poll, Time deadline = never);
+
+  // Keeps the completions that it holds. EINVAL if they would not fit.
+  virtual Errno resize(std::uint32_t /*capacity*/) { return Errno::eopnotsupp; }
 
   // Asks for one completion event. Waiting by interrupt does this by itself.
   void arm(bool solicited_only = false);

@@ -5,6 +5,7 @@
 
 #include "driver_shim/verbs/cq.h"
 #include "driver_shim/verbs/driver.h"
+#include "driver_shim/verbs/srq.h"
 
 namespace hcasim::verbs {
 
@@ -26,6 +27,7 @@ struct QpConfig {
   bool blueflame = true;               // the kernel's QPs never use it
   Access access = hca::remote_rights;  // what the peer may ask of an RC or UC QP
   std::uint32_t qkey = 0;              // of a UD QP
+  Srq* srq = nullptr;                  // in place of a receive queue of its own
 };
 
 struct Window {
@@ -66,6 +68,7 @@ class Qp {
   // EFAULT: inline data is not in the program's memory.
   virtual Errno post_sends(std::span<const SendRequest> list) = 0;
   Errno post_send(const SendRequest& request) { return post_sends({&request, 1}); }
+  // EINVAL if the QP has no receive queue of its own.
   virtual Errno post_receive(const ReceiveRequest& request) = 0;
   // Binds a type 1 window to the request's range with the request's rights, under its next tag.
   // The other fields of `request.bind` are filled in here, and `window.rkey` changes at once.
@@ -79,7 +82,7 @@ class Qp {
 
   Errno modify(const QpAttributes& change);
   Result<QpAttributes> query() { return driver_.query_qp(number_); }
-  // Takes an RC or UC QP from INIT to RTS.
+  // Takes a connected QP from INIT to RTS.
   Errno connect(const ConnectionSettings& own, const Peer& peer);
 
  protected:

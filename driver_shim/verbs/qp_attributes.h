@@ -42,9 +42,11 @@ struct QpAttributes {
   bool draining = false;  // only from a query
 };
 
+enum class QpType : std::uint8_t { rc, uc, ud, xrc_send, xrc_receive };
+
 // True if the verbs allow the transition, `change` holds every field that it needs and none that
 // it does not take, and each value is in range.
-bool is_valid_change(Service service, QpState from, const QpAttributes& change);
+bool is_valid_change(QpType type, QpState from, const QpAttributes& change);
 
 // What one end of a connection chooses for itself. The timers are in InfiniBand's encodings.
 struct ConnectionSettings {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -75,6 +76,11 @@ struct RingShape {
   std::uint32_t entries() const { return 1U << log_entries; }
   std::uint32_t stride() const { return 1U << log_stride; }
   std::uint64_t bytes() const { return std::uint64_t{entries()} << log_stride; }
+  bool fits(std::uint8_t log_max_entries, std::uint32_t min_stride,
+            std::uint32_t max_wqe_bytes) const {
+    return log_entries <= log_max_entries && log_stride < 32 && stride() >= min_stride &&
+           stride() <= std::bit_ceil(max_wqe_bytes);
+  }
 };
 
 struct SrqSpec {
@@ -114,7 +120,7 @@ enum class QpRole : std::uint8_t {
 
 struct QpSpec {
   Pd pd{};
-  Service service = Service::rc;
+  Service service = Service::rc;  // with XRC, this is the sending end
   QpRole role = QpRole::user;
   Cqn send_cq{};
   Cqn receive_cq{};
@@ -123,12 +129,11 @@ struct QpSpec {
   host::VirtualAddress buffer{};
   host::VirtualAddress doorbell_record{};
   std::optional<Srqn> srq;
-  bool xrc = false;  // the sending end of XRC, whose service is RC
   bool no_send_prefetch = false;
   bool block_multicast_loopback = false;
 
   // If not, `receive` and `doorbell_record` are ignored. XRC ignores `receive_cq` too.
-  bool has_receive_queue() const { return !srq && !xrc; }
+  bool has_receive_queue() const { return !srq && service != Service::xrc; }
   bool is_privileged() const { return role != QpRole::user; }
 };
 

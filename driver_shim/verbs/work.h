@@ -22,11 +22,10 @@ using hca::Opcode;
 using hca::Pd;
 using hca::QpState;
 using hca::Service;
+using hca::Srqn;
 using hca::Status;
 using hca::WindowType;
-
-enum class Srqn : std::uint32_t {};
-enum class Xrcd : std::uint32_t {};
+using hca::Xrcd;
 
 // A UD receive begins with room for a GRH, whether or not the packet had one.
 inline constexpr std::uint32_t grh_bytes = 40;

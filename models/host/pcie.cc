@@ -49,6 +49,11 @@ void Pcie::mmio_read(std::uint32_t bar, std::uint64_t offset, Bytes into) {
   sim::sleep_until(link_.mmio_read_completion(sim::now(), offset, size));
 }
 
+void Pcie::peek(std::uint32_t bar, std::uint64_t offset, Bytes into) {
+  invariant(function_ != nullptr, "a card is plugged in");
+  function_->on_read(bar, offset, into);
+}
+
 void Pcie::set_interrupt_handler(std::uint32_t vector, std::function<void()> handler) {
   interrupt_handlers_[vector] = std::move(handler);
 }

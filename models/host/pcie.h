@@ -40,6 +40,8 @@ class Pcie final : private sim::Stage {
   void mmio_write(std::uint32_t bar, std::uint64_t offset, ConstBytes data);
   // Blocks the calling sim::Thread for the round trip.
   void mmio_read(std::uint32_t bar, std::uint64_t offset, Bytes into);
+  // The same in no time and from anywhere, for a register that reading does not change.
+  void peek(std::uint32_t bar, std::uint64_t offset, Bytes into);
   // The handler runs outside any thread, so it must not block. An empty one masks the vector.
   void set_interrupt_handler(std::uint32_t vector, std::function<void()> handler);
 

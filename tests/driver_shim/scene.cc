@@ -9,7 +9,7 @@ using namespace verbs;
 void reconnect(const Ends& ends, const ConnectionSettings& settings) {
   for (Qp* qp : {&ends.a.qp, &ends.b.qp}) {
     require(qp->modify({.state = QpState::reset}), "reset a QP");
-    require(qp->modify({.state = QpState::init, .access = hca::remote_rights}), "initialise a QP");
+    require(qp->modify(initial(qp->service(), hca::remote_rights)), "initialise a QP");
   }
   verbs::connect(ends.a.qp, ends.b.qp, settings, settings);
 }

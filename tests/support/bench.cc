@@ -34,6 +34,10 @@ void Node::boot() {
   context = &device->open_context();
 }
 
+std::optional<verbs::AsyncEvent> Node::event() const {
+  return context->wait_for_async_event(sim::now() + std::chrono::milliseconds{1});
+}
+
 verbs::Region Node::patterned(std::uint64_t length, hca::Access access, std::uint8_t seed) const {
   ByteVector bytes(length);
   // A prime period, so that no page or packet repeats its neighbour.

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "driver_shim/verbs/device.h"
@@ -32,8 +33,12 @@ struct Node {
   Node(sim::Simulation& simulation, const presets::NodeConfig& config, fabric::Port& port,
        hca::Lid address);
 
-  // These two are for a thread.
+  verbs::Driver& driver() const { return device->driver(); }
+
+  // These three are for a thread.
   void boot();
+  // The next asynchronous event of the context, if one comes within a millisecond.
+  std::optional<verbs::AsyncEvent> event() const;
   // Registered memory in which nearby bytes differ, and so do regions of different seeds.
   verbs::Region patterned(std::uint64_t length, hca::Access access = all_rights,
                           std::uint8_t seed = 1) const;

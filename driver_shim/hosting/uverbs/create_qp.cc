@@ -9,8 +9,8 @@ namespace {
 
 Result<verbs::Service> service_of(QpType type) {
   switch (type) {
-    case QpType::rc:
-    case QpType::xrc_send: return verbs::Service::rc;
+    case QpType::rc: return verbs::Service::rc;
+    case QpType::xrc_send: return verbs::Service::xrc;
     case QpType::uc: return verbs::Service::uc;
     case QpType::ud: return verbs::Service::ud;
     case QpType::raw_packet: return Errno::eperm;  // as without CAP_NET_RAW
@@ -54,10 +54,11 @@ Errno File::create_qp_ex(Call& call, const ib_uverbs_ex_create_qp& request) {
 
   Result<verbs::QpSpec> spec = spec_of(request);
   if (!spec) return spec.error();
+  const bool xrc = type == QpType::xrc_send;
   QpCapacity capacity{.send_requests = request.max_send_wr,
-                      .receive_requests = spec->xrc ? 0 : request.max_recv_wr,
+                      .receive_requests = xrc ? 0 : request.max_recv_wr,
                       .send_sges = request.max_send_sge,
-                      .receive_sges = spec->xrc ? 0 : request.max_recv_sge,
+                      .receive_sges = xrc ? 0 : request.max_recv_sge,
                       .inline_bytes = request.max_inline_data};
   const Errno shaped = abi_->shape(*spec, capacity, call.provider());
   if (shaped != Errno::ok) return shaped;
@@ -82,7 +83,6 @@ Result<verbs::QpSpec> File::spec_of(const ib_uverbs_ex_create_qp& request) {
                      .service = *service,
                      .send_cq = (*send_cq)->cqn,
                      .receive_cq = (*receive_cq)->cqn,
-                     .xrc = xrc,
                      .block_multicast_loopback = request.create_flags != 0};
   if (request.is_srq == 0 || xrc) return spec;
   const auto srq = objects_.find<SrqObject>(request.srq_handle);

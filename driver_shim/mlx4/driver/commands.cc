@@ -41,6 +41,7 @@ Commands::Commands(host::Host& host)
       outbox_{host.memory().allocate(mailbox_bytes)} {}
 
 Result<std::uint64_t> Commands::call(const Command& command) {
+  if (card_failed_) return Errno::eio;
   host_.memory().write(inbox_, command.input);
   post(command);
   const Time deadline = sim::now() + command_timeout;
@@ -100,6 +101,12 @@ std::optional<Commands::Reply> Commands::await_event(Time deadline) {
     sim::sleep_for(host_.cpu().interrupt);
   }
   return reply_;
+}
+
+void Commands::give_up() {
+  card_failed_ = true;
+  reply_ = {CommandStatus::internal_error, 0};
+  replied_.notify();
 }
 
 void Commands::on_event(const Eqe& eqe) {

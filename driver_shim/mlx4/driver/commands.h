@@ -34,6 +34,21 @@ class Commands {
   // For commands without which the card is of no use. Throws verbs::Error.
   std::uint64_t require(const Command& command);
 
+  // The same, for a query.
+  template <typename Mailbox>
+  Mailbox query(CommandOpcode opcode, std::uint32_t in_modifier = 0) {
+    Mailbox mailbox;
+    require({.opcode = opcode, .in_modifier = in_modifier, .output = mailbox.bytes});
+    return mailbox;
+  }
+  // For commands that take an object from the card. Software must be able to free it whatever
+  // happens, so as in Linux a failure changes nothing.
+  void tear_down(const Command& command) { static_cast<void>(call(command)); }
+
+  // The card has failed. The command under way, and all later ones, give EIO.
+  void give_up();
+  bool card_failed() const { return card_failed_; }
+
   // From now on the HCR is not polled, and on_event() must be told of each command's EQE.
   void use_events() { by_event_ = true; }
   void on_event(const Eqe& eqe);
@@ -53,6 +68,7 @@ class Commands {
   host::BusAddress outbox_;
   bool toggle_ = false;
   bool by_event_ = false;
+  bool card_failed_ = false;
   std::uint16_t token_ = 0;
   std::optional<Reply> reply_;
   sim::Signal replied_;

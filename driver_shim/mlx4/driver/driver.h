@@ -1,33 +1,27 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
-#include <optional>
 
-#include "driver_shim/mlx4/driver/core.h"
-#include "driver_shim/mlx4/driver/qp_mailbox.h"
-#include "driver_shim/verbs/allocators.h"
+#include "driver_shim/mlx4/driver/keys.h"
+#include "driver_shim/mlx4/driver/qps.h"
 #include "driver_shim/verbs/driver.h"
 #include "driver_shim/verbs/mutex.h"
-#include "models/mlx4/layouts/mpt.h"
 
 namespace hcasim::mlx4::driver {
 
-using hca::Access;
-using hca::Cqn;
-using hca::Key;
-using hca::Pd;
-using hca::Qpn;
-using verbs::ContextId;
-
-// The verbs' objects on a ConnectX-3: the part of the driver that Linux calls mlx4_ib. One lock
-// covers every call. Keys are in keys.cc, and CQs and QPs in queues.cc.
+// The verbs' objects on a ConnectX-3: the part of the driver that Linux calls mlx4_ib. Each kind
+// has a class of its own, and this one holds the lock that covers every call to them.
 class Driver final : public verbs::Driver {
  public:
   // Boots the card. Throws verbs::Error.
   Driver(host::Host& host, hca::Lid lid);
 
-  const verbs::DeviceAttributes& attributes() const override { return attributes_; }
+  const verbs::DeviceAttributes& attributes() const override { return core_.attributes; }
+  Result<verbs::PortAttributes> query_port(std::uint8_t port) override;
+  Result<verbs::Gid> query_gid(std::uint8_t port, std::uint32_t index) override;
+  Result<std::uint16_t> query_pkey(std::uint8_t port, std::uint32_t index) override;
+  Result<verbs::PortCounters> query_counters(std::uint8_t port) override;
+  Result<std::uint64_t> read_clock() override;
 
   Result<verbs::ContextInfo> open_context(host::AddressSpace& memory,
                                           verbs::EventSink& events) override;
@@ -40,97 +34,49 @@ class Driver final : public verbs::Driver {
   Result<Key> register_dma_region(Pd pd, Access access) override;
   Result<Key> alloc_fast_region(Pd pd, std::uint32_t max_pages) override;
   Result<Key> alloc_window(Pd pd, hca::WindowType type) override;
+  Errno reregister_region(Key key, const verbs::RegionChange& change) override;
   Errno deregister_region(Key key) override;
   Errno dealloc_window(Key key) override;
 
   Result<Cqn> create_cq(const verbs::CqSpec& spec) override;
+  Errno resize_cq(Cqn cqn, std::uint32_t entries, host::VirtualAddress buffer) override;
+  Errno moderate_cq(Cqn cqn, verbs::CqModeration moderation) override;
   Errno destroy_cq(Cqn cqn) override;
+
+  Result<Srqn> create_srq(const verbs::SrqSpec& spec) override;
+  Errno modify_srq(Srqn srqn, const verbs::SrqChange& change) override;
+  Result<verbs::SrqAttributes> query_srq(Srqn srqn) override;
+  Errno destroy_srq(Srqn srqn) override;
+
   Result<Qpn> create_qp(const verbs::QpSpec& spec) override;
   Errno modify_qp(Qpn qpn, const verbs::QpAttributes& change) override;
   Result<verbs::QpAttributes> query_qp(Qpn qpn) override;
   Errno destroy_qp(Qpn qpn) override;
 
+  Errno attach_multicast(Qpn qpn, const verbs::Gid& group, hca::Lid lid) override;
+  Errno detach_multicast(Qpn qpn, const verbs::Gid& group, hca::Lid lid) override;
+
+  Result<Xrcd> alloc_xrcd(ContextId context) override;
+  Errno open_xrcd(ContextId context, Xrcd domain) override;
+  Errno close_xrcd(ContextId context, Xrcd domain) override;
+  Result<Qpn> create_xrc_receive_qp(ContextId context, Xrcd domain) override;
+  Errno open_xrc_receive_qp(ContextId context, Xrcd domain, Qpn qpn) override;
+  Errno close_xrc_receive_qp(ContextId context, Qpn qpn) override;
+
  private:
-  struct Context {
-    host::AddressSpace* memory;
-    verbs::EventSink* events;
-    std::uint32_t uar;
-  };
-
-  struct Domain {
-    ContextId context;
-    std::uint32_t users = 0;
-  };
-
-  // Memory that an object holds: any pinned range of its context's, and any MTT entries.
-  struct Mapping {
-    host::VirtualAddress address{};
-    std::uint64_t pinned_bytes = 0;
-    std::optional<MttRun> mtts;
-    std::uint8_t log_page_size = 0;
-  };
-
-  struct QueueMemory {
-    Mapping buffer;
-    Mapping record;
-    host::BusAddress record_address{};
-  };
-
-  struct KeyRecord {
-    ContextId context;
-    Pd pd;
-    bool is_window;
-    Mapping mapping;
-  };
-
-  struct CqRecord {
-    ContextId context;
-    QueueMemory memory;
-    std::uint32_t users = 0;
-  };
-
-  struct QpRecord {
-    ContextId context;
-    QueueMemory memory;
-    QpFacts facts;
-  };
-
-  Result<Mapping> map(ContextId context, host::VirtualAddress address, std::uint64_t length,
-                      std::uint64_t iova);
-  Result<QueueMemory> map_queue(ContextId context, host::VirtualAddress buffer, std::uint64_t bytes,
-                                host::VirtualAddress record, std::uint32_t record_bytes);
-  void unmap(ContextId context, const Mapping& mapping);
-  void unmap(ContextId context, const QueueMemory& memory);
-  // A free number whose entry in `table` is backed by memory.
-  Result<std::uint32_t> claim(verbs::NumberAllocator& numbers, const IcmTable& table);
-
-  // Takes over the mapping, even if it fails.
-  Result<Key> install(Pd pd, MptEntry entry, const Mapping& mapping);
-  Errno remove_key(Key key, bool is_window);
-
-  Errno start_cq(Cqn cqn, const verbs::CqSpec& spec, const QueueMemory& memory);
-  bool is_valid(const verbs::QpSpec& spec) const;
-  Result<Qpn> claim_qpn(verbs::QpRole role);
-  Errno move(QpFacts& qp, const verbs::QpAttributes& change);
-
   void on_event(const Eqe& eqe);
 
+  host::Host& host_;
   verbs::Mutex mutex_;
-  std::map<ContextId, Context> contexts_;
-  std::map<Pd, Domain> domains_;
-  std::map<Key, KeyRecord> keys_;  // by the key with a tag of 0
-  std::map<Cqn, CqRecord> cqs_;
-  std::map<Qpn, QpRecord> qps_;
-
   Core core_;
-  verbs::DeviceAttributes attributes_;
-  verbs::NumberAllocator uars_;
-  verbs::NumberAllocator pds_;
-  verbs::NumberAllocator mpt_slots_;
-  verbs::NumberAllocator cqns_;
-  verbs::NumberAllocator qpns_;
-  std::uint32_t contexts_opened_ = 0;
-  std::uint32_t key_generation_ = 0;  // the bits of a new key's index above the table's size
+  verbs::Owners owners_;
+  Port port_;
+  Groups groups_;
+  Keys keys_;
+  Cqs cqs_;
+  XrcDomains xrc_domains_;
+  Srqs srqs_;
+  Qps qps_;
 };
 
 }  // namespace hcasim::mlx4::driver

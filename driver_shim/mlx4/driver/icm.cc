@@ -20,6 +20,8 @@ constexpr std::uint8_t log_srqs = 16;
 constexpr std::uint8_t log_cqs = 16;
 constexpr std::uint8_t log_mpts = 19;
 constexpr std::uint8_t log_mtts = 28;
+constexpr std::uint8_t log_groups = 13;
+constexpr std::uint8_t log_group_entry_bytes = 10;
 constexpr std::uint8_t log_cmpts = 26;  // four kinds of 2^24
 
 MapEntry map_entry(std::uint64_t icm_address, host::BusAddress block, std::uint8_t log_pages) {
@@ -48,9 +50,10 @@ Profile::Profile(const QueryDevCap& capabilities) {
   cqc = {0, capabilities.get<Cap::cqc_entry_bytes>(),
          std::min(log_cqs, capabilities.get<Cap::log_max_cqs>())};
   eqc = {0, capabilities.get<Cap::eqc_entry_bytes>(), capabilities.get<Cap::log_max_eqs>()};
+  mgm = {0, 1U << log_group_entry_bytes, log_groups};
 
   // Largest first, so that each table is aligned to its size.
-  std::array tables{&cmpt, &mtt, &rdmarc, &mpt, &qpc, &auxc, &altc, &srqc, &cqc, &eqc};
+  std::array tables{&cmpt, &mtt, &rdmarc, &mpt, &qpc, &auxc, &altc, &srqc, &cqc, &eqc, &mgm};
   std::ranges::stable_sort(tables, std::ranges::greater{}, &IcmTable::bytes);
   for (IcmTable* table : tables) {
     table->base = bytes;
@@ -69,6 +72,10 @@ InitHca Profile::init_hca() const {
   init.set<InitHca::rdmarc>(table_place(rdmarc.base, log_reads_per_qp));
   init.set<InitHca::altc_base>(altc.base);
   init.set<InitHca::auxc_base>(auxc.base);
+  init.set<InitHca::multicast_base>(mgm.base);
+  init.set<InitHca::log_group_entry_bytes>(log_group_entry_bytes);
+  init.set<InitHca::log_hashed_groups>(log_groups - 1);
+  init.set<InitHca::log_groups>(log_groups);
   init.set<InitHca::mpt_base>(mpt.base);
   init.set<InitHca::log_mpts>(mpt.log_entries);
   init.set<InitHca::mtt_base>(mtt.base);

@@ -29,7 +29,7 @@ struct Profile {
   explicit Profile(const QueryDevCap& capabilities);
   InitHca init_hca() const;
 
-  IcmTable cmpt, mtt, rdmarc, mpt, qpc, auxc, altc, srqc, cqc, eqc;
+  IcmTable cmpt, mtt, rdmarc, mpt, qpc, auxc, altc, srqc, cqc, eqc, mgm;
   std::uint64_t bytes = 0;
 };
 

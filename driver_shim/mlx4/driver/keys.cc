@@ -1,8 +1,8 @@
+#include "driver_shim/mlx4/driver/keys.h"
+
 #include <algorithm>
 #include <limits>
-#include <mutex>
 
-#include "driver_shim/mlx4/driver/driver.h"
 #include "models/host/pages.h"
 #include "models/mlx4/layouts/codes.h"
 
@@ -17,6 +17,24 @@ constexpr bool is_valid_access(Access access) {
 
 constexpr bool is_valid_range(std::uint64_t start, std::uint64_t length) {
   return length != 0 && start + (length - 1) >= start;
+}
+
+// A window can make a region's memory writable, too.
+constexpr bool lets_card_write(Access access) {
+  return allows(access, Access::local_write) || allows(access, Access::mw_bind);
+}
+
+// Linux counts pages, so it takes an empty range that starts inside one.
+bool is_valid_place(const verbs::RegionSpec& spec) {
+  const std::uint32_t offset = host::offset_in_page(spec.address);
+  if (offset != spec.iova % host::page_size) return false;
+  if (spec.length == 0) return offset != 0;
+  return is_valid_range(raw(spec.address), spec.length) && is_valid_range(spec.iova, spec.length);
+}
+
+void place(MptEntry& entry, const Mapping& mapping) {
+  entry.set<MptEntry::mtt_offset>(mapping.mtt_offset());
+  entry.set<MptEntry::log_page_bytes>(mapping.log_page_size);
 }
 
 bool is_valid_page_list(const verbs::PhysicalRegionSpec& spec) {
@@ -47,46 +65,61 @@ void allow_fast_registration(MptEntry& entry, const MttRun& room) {
   entry.set<MptEntry::mtt_entries>(room.entries());
 }
 
-}  // namespace
-
-Result<Key> Driver::register_region(const verbs::RegionSpec& spec) {
-  const std::scoped_lock lock{mutex_};
-  if (!domains_.contains(spec.pd) || !is_valid_access(spec.access) ||
-      !is_valid_range(raw(spec.address), spec.length) || !is_valid_range(spec.iova, spec.length) ||
-      host::offset_in_page(spec.address) != spec.iova % host::page_size) {
-    return Errno::einval;
-  }
-  const Result<Mapping> mapping =
-      map(domains_.at(spec.pd).context, spec.address, spec.length, spec.iova);
-  if (!mapping) return mapping.error();
-  return install(spec.pd, region_entry(spec.access, spec.iova, spec.length), *mapping);
+Command removal(std::uint32_t slot) {
+  return {.opcode = CommandOpcode::hw2sw_mpt,
+          .in_modifier = slot,
+          .opcode_modifier = hw2sw_without_mailbox};
 }
 
-Result<Key> Driver::register_physical_region(const verbs::PhysicalRegionSpec& spec) {
-  const std::scoped_lock lock{mutex_};
-  if (!domains_.contains(spec.pd) || !is_valid_access(spec.access) ||
+}  // namespace
+
+Keys::Keys(Core& core, verbs::Owners& owners)
+    : core_{core}, owners_{owners}, slots_{core.first_mpt(), core.profile.mpt.entries()} {}
+
+// Memory is pinned for writing wherever it can be, so that a re-registration may add rights.
+Result<Keys::Backing> Keys::map(const verbs::RegionSpec& spec) {
+  if (!is_valid_place(spec)) return Errno::einval;
+  const auto attempt = [&](host::Pin use) -> Result<Backing> {
+    const Result<Mapping> mapping =
+        core_.mapper.map(owners_.memory_of(spec.pd), spec.address,
+                         std::max<std::uint64_t>(spec.length, 1), spec.iova, use);
+    if (!mapping) return mapping.error();
+    return Backing{*mapping, use == host::Pin::writable};
+  };
+  Result<Backing> writable = attempt(host::Pin::writable);
+  if (writable.error() != Errno::efault || lets_card_write(spec.access)) return writable;
+  return attempt(host::Pin::read_only);
+}
+
+Result<Key> Keys::register_region(const verbs::RegionSpec& spec) {
+  if (!owners_.has(spec.pd) || !is_valid_access(spec.access)) return Errno::einval;
+  const Result<Backing> backing = map(spec);
+  if (!backing) return backing.error();
+  return install(spec.pd, region_entry(spec.access, spec.iova, spec.length), *backing);
+}
+
+Result<Key> Keys::register_physical_region(const verbs::PhysicalRegionSpec& spec) {
+  if (!owners_.has(spec.pd) || !is_valid_access(spec.access) ||
       !is_valid_range(spec.iova, spec.length) || !is_valid_page_list(spec)) {
     return Errno::einval;
   }
   const Result<MttRun> run = core_.mtts.allocate(spec.pages);
   if (!run) return run.error();
   MptEntry entry = region_entry(spec.access, spec.iova, spec.length);
-  if (attributes_.memory_extensions) allow_fast_registration(entry, *run);
-  return install(spec.pd, entry, {.mtts = *run, .log_page_size = spec.log_page_size});
+  if (core_.attributes.memory_extensions) allow_fast_registration(entry, *run);
+  return install(spec.pd, entry, {{.mtts = *run, .log_page_size = spec.log_page_size}});
 }
 
-Result<Key> Driver::register_dma_region(Pd pd, Access access) {
-  const std::scoped_lock lock{mutex_};
-  if (!domains_.contains(pd) || !is_valid_access(access)) return Errno::einval;
+Result<Key> Keys::register_dma_region(Pd pd, Access access) {
+  if (!owners_.has(pd) || !is_valid_access(access)) return Errno::einval;
   MptEntry entry = region_entry(access, 0, std::numeric_limits<std::uint64_t>::max());
   entry.set<MptEntry::physical>(true);
-  return install(pd, entry, {.log_page_size = log_icm_page_bytes});
+  return install(pd, entry, {{.log_page_size = log_icm_page_bytes}});
 }
 
-Result<Key> Driver::alloc_fast_region(Pd pd, std::uint32_t max_pages) {
-  const std::scoped_lock lock{mutex_};
-  if (!attributes_.memory_extensions) return Errno::eopnotsupp;
-  if (!domains_.contains(pd) || max_pages == 0 || max_pages > attributes_.max_fast_reg_pages) {
+Result<Key> Keys::alloc_fast_region(Pd pd, std::uint32_t max_pages) {
+  if (!core_.attributes.memory_extensions) return Errno::eopnotsupp;
+  if (!owners_.has(pd) || max_pages == 0 || max_pages > core_.attributes.max_fast_reg_pages) {
     return Errno::einval;
   }
   const Result<MttRun> run = core_.mtts.allocate(max_pages);
@@ -95,14 +128,14 @@ Result<Key> Driver::alloc_fast_region(Pd pd, std::uint32_t max_pages) {
   entry.set<MptEntry::status>(MptStatus::free);
   entry.set<MptEntry::local_read>(false);
   allow_fast_registration(entry, *run);
-  return install(pd, entry, {.mtts = *run});
+  return install(pd, entry, {{.mtts = *run}});
 }
 
-Result<Key> Driver::alloc_window(Pd pd, hca::WindowType type) {
-  const std::scoped_lock lock{mutex_};
+Result<Key> Keys::alloc_window(Pd pd, hca::WindowType type) {
   const bool type_2 = type == hca::WindowType::two;
-  if (!(type_2 ? attributes_.type_2_windows : attributes_.type_1_windows)) return Errno::eopnotsupp;
-  if (!domains_.contains(pd)) return Errno::einval;
+  if (!(type_2 ? core_.attributes.type_2_windows : core_.attributes.type_1_windows))
+    return Errno::eopnotsupp;
+  if (!owners_.has(pd)) return Errno::einval;
   MptEntry entry;
   if (type_2) {
     entry.set<MptEntry::status>(MptStatus::free);
@@ -112,53 +145,105 @@ Result<Key> Driver::alloc_window(Pd pd, hca::WindowType type) {
   return install(pd, entry, {});
 }
 
-Errno Driver::deregister_region(Key key) { return remove_key(key, false); }
-
-Errno Driver::dealloc_window(Key key) { return remove_key(key, true); }
-
-Result<Key> Driver::install(Pd pd, MptEntry entry, const Mapping& mapping) {
-  Domain& domain = domains_.at(pd);
-  const Result<std::uint32_t> slot = claim(mpt_slots_, core_.profile.mpt);
+Result<Key> Keys::install(Pd pd, MptEntry entry, const Backing& backing) {
+  const Result<std::uint32_t> slot = core_.claim(slots_, core_.profile.mpt);
   if (!slot) {
-    unmap(domain.context, mapping);
+    core_.mapper.unmap(backing.mapping);
     return slot.error();
   }
-  const std::uint32_t index = key_generation_ | *slot;
+  const std::uint32_t index = generation_ | *slot;
   entry.set<MptEntry::index>(index);
   entry.set<MptEntry::pd>(pd);
-  entry.set<MptEntry::mtt_offset>(mapping.mtts ? mapping.mtts->offset() : 0);
-  entry.set<MptEntry::log_page_bytes>(mapping.log_page_size);
-  const Errno outcome = core_.commands.run(
-      {.opcode = CommandOpcode::sw2hw_mpt, .in_modifier = *slot, .input = entry.bytes});
-  if (outcome != Errno::ok) {
-    mpt_slots_.free(*slot);
-    unmap(domain.context, mapping);
+  place(entry, backing.mapping);
+  if (const Errno outcome = give_to_card(entry); outcome != Errno::ok) {
+    slots_.free(*slot);
+    core_.mapper.unmap(backing.mapping);
     return outcome;
   }
   const Key key = key_of(index);
-  keys_.emplace(hca::with_tag(key, 0),
-                KeyRecord{domain.context, pd, !entry.get<MptEntry::region>(), mapping});
-  ++domain.users;
+  records_.emplace(hca::with_tag(key, 0), Record{owners_.owner_of(pd), entry, backing});
+  owners_.hold(pd);
   return key;
 }
 
-Errno Driver::remove_key(Key key, bool is_window) {
-  const std::scoped_lock lock{mutex_};
-  const auto found = keys_.find(hca::with_tag(key, 0));
-  if (found == keys_.end() || found->second.is_window != is_window) return Errno::einval;
-  const std::uint32_t slot = index_of(key) % core_.profile.mpt.entries();
-  const Errno outcome = core_.commands.run({.opcode = CommandOpcode::hw2sw_mpt,
-                                            .in_modifier = slot,
-                                            .opcode_modifier = hw2sw_without_mailbox});
-  if (outcome != Errno::ok) return outcome;
+Errno Keys::check(const Record& record, const verbs::RegionChange& change) const {
+  const Pd pd = change.pd.value_or(record.pd());
+  const Access access = change.access.value_or(Access::none);
+  if (record.backing.mapping.memory == nullptr || !owners_.has(pd) ||
+      owners_.owner_of(pd) != record.context || !is_valid_access(access)) {
+    return Errno::einval;
+  }
+  return lets_card_write(access) && !record.backing.writable ? Errno::eperm : Errno::ok;
+}
 
-  const KeyRecord& record = found->second;
-  unmap(record.context, record.mapping);
-  --domains_.at(record.pd).users;
-  keys_.erase(found);
-  mpt_slots_.free(slot);
-  key_generation_ += core_.profile.mpt.entries();
+// All that can be refused comes first, so a region that cannot be changed stays as it was.
+Errno Keys::reregister_region(Key key, const verbs::RegionChange& change) {
+  const auto found = records_.find(hca::with_tag(key, 0));
+  if (found == records_.end()) return Errno::einval;
+  Record& record = found->second;
+  if (const Errno fault = check(record, change); fault != Errno::ok) return fault;
+
+  Record changed = record;
+  changed.entry.set<MptEntry::pd>(change.pd.value_or(record.pd()));
+  if (change.access) set_access(changed.entry, *change.access);
+  if (const auto& range = change.range) {
+    const Result<Backing> backing =
+        map({changed.pd(), range->address, range->length, range->iova, access_of(changed.entry)});
+    if (!backing) return backing.error();
+    changed.backing = *backing;
+    changed.entry.set<MptEntry::start>(range->iova);
+    changed.entry.set<MptEntry::length>(range->length);
+    place(changed.entry, backing->mapping);
+  }
+  Errno outcome = take_from_card(record.entry);
+  if (outcome == Errno::ok) outcome = give_to_card(changed.entry);
+  if (outcome == Errno::ok) {
+    owners_.hold(changed.pd());
+    owners_.release(record.pd());
+    std::swap(record, changed);
+  }
+  if (change.range) core_.mapper.unmap(changed.backing.mapping);
+  return outcome;
+}
+
+Errno Keys::remove(Key key, bool is_window) {
+  const auto found = records_.find(hca::with_tag(key, 0));
+  if (found == records_.end() || found->second.is_window() != is_window) return Errno::einval;
+  // Bound windows are the only reason to keep a key: otherwise the card has lost it, or has failed.
+  if (take_from_card(found->second.entry) == Errno::ebusy) return Errno::ebusy;
+  forget(found->first);
   return Errno::ok;
+}
+
+void Keys::destroy_all(ContextId context) {
+  std::vector<Key> keys = verbs::owned_by(context, records_);
+  std::ranges::stable_partition(keys, [this](Key key) { return records_.at(key).is_window(); });
+  for (const Key key : keys) {
+    core_.commands.tear_down(removal(slot_of(records_.at(key).entry)));
+    forget(key);
+  }
+}
+
+void Keys::forget(Key key) {
+  const Record& record = records_.at(key);
+  core_.mapper.unmap(record.backing.mapping);
+  owners_.release(record.pd());
+  slots_.free(slot_of(record.entry));
+  generation_ += core_.profile.mpt.entries();
+  records_.erase(key);
+}
+
+std::uint32_t Keys::slot_of(const MptEntry& entry) const {
+  return entry.get<MptEntry::index>() % core_.profile.mpt.entries();
+}
+
+Errno Keys::give_to_card(const MptEntry& entry) {
+  return core_.commands.run(
+      {.opcode = CommandOpcode::sw2hw_mpt, .in_modifier = slot_of(entry), .input = entry.bytes});
+}
+
+Errno Keys::take_from_card(const MptEntry& entry) {
+  return core_.commands.run(removal(slot_of(entry)));
 }
 
 }  // namespace hcasim::mlx4::driver

@@ -1,10 +1,10 @@
 #include "driver_shim/mlx4/provider/qp.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "driver_shim/mlx4/provider/context.h"
 #include "driver_shim/mlx4/provider/cq.h"
+#include "driver_shim/mlx4/provider/srq.h"
 
 namespace hcasim::mlx4::provider {
 namespace {
@@ -15,10 +15,6 @@ constexpr std::uint8_t log_min_send_stride = 6;
 constexpr std::uint8_t log_max_send_stride = 10;
 constexpr std::uint32_t atomic_header_bytes =
     ControlSegment::size + RemoteAddressSegment::size + AtomicSegment::size;
-
-std::uint8_t log2_up(std::uint32_t value) {
-  return static_cast<std::uint8_t>(std::bit_width(std::max(value, 1U) - 1));
-}
 
 std::optional<std::uint8_t> log_send_stride(const verbs::QpCapacity& wanted,
                                             const WqeFormat& format) {
@@ -31,14 +27,10 @@ std::optional<std::uint8_t> log_send_stride(const verbs::QpCapacity& wanted,
   return std::nullopt;
 }
 
-bool lengths_fit(const verbs::SgeList& sges) {
-  return std::ranges::all_of(
-      sges, [](const verbs::Sge& sge) { return sge.length <= DataSegment::byte_count::max; });
-}
-
 }  // namespace
 
 verbs::Result<QpGeometry> QpGeometry::of(const verbs::QpCapacity& wanted, const WqeFormat& format,
+                                         bool has_receive_queue,
                                          const verbs::DeviceAttributes& card) {
   const std::optional<std::uint8_t> log_stride = log_send_stride(wanted, format);
   if (!log_stride || std::max(wanted.send_requests, wanted.receive_requests) > card.max_qp_wr ||
@@ -47,15 +39,20 @@ verbs::Result<QpGeometry> QpGeometry::of(const verbs::QpCapacity& wanted, const 
   }
   const std::uint32_t spare = SendRing::spare_slots(*log_stride);
   const verbs::RingShape send{log2_up(std::max(wanted.send_requests, 1U) + spare), *log_stride};
+  QpGeometry geometry{send,
+                      std::nullopt,
+                      {.send_requests = send.entries() - spare,
+                       .receive_requests = 0,
+                       .send_sges = std::min(format.max_sges(send.stride()), card.max_sge),
+                       .receive_sges = 0,
+                       .inline_bytes = format.max_inline_bytes(send.stride())}};
+  if (!has_receive_queue) return geometry;
   const verbs::RingShape receive{log2_up(wanted.receive_requests),
                                  log2_up(std::max(wanted.receive_sges, 1U) * DataSegment::size)};
-  return QpGeometry{send,
-                    receive,
-                    {.send_requests = send.entries() - spare,
-                     .receive_requests = receive.entries(),
-                     .send_sges = std::min(format.max_sges(send.stride()), card.max_sge),
-                     .receive_sges = receive.stride() / DataSegment::size,
-                     .inline_bytes = format.max_inline_bytes(send.stride())}};
+  geometry.receive = receive;
+  geometry.capacity.receive_requests = receive.entries();
+  geometry.capacity.receive_sges = receive.stride() / DataSegment::size;
+  return geometry;
 }
 
 Qp::Qp(Context& context, hca::Qpn qpn, const verbs::QpSpec& spec, const QpGeometry& geometry,
@@ -69,8 +66,11 @@ Qp::Qp(Context& context, hca::Qpn qpn, const verbs::QpSpec& spec, const QpGeomet
       buffer_{spec.buffer},
       buffer_bytes_{geometry.bytes()},
       sends_{context.memory(), spec.buffer + geometry.send_offset(), spec.send},
-      receives_{context.memory(), spec.buffer + geometry.receive_offset(), spec.receive,
-                spec.doorbell_record} {}
+      srq_{spec.srq ? context.srq(*spec.srq) : nullptr} {
+  if (!geometry.receive) return;
+  receives_.emplace(context.memory(), spec.buffer + geometry.receive_offset(), *geometry.receive,
+                    spec.doorbell_record);
+}
 
 Errno Qp::post_sends(std::span<const SendRequest> list) {
   if (list.size() > sends_.room()) return Errno::enomem;
@@ -106,7 +106,8 @@ Errno Qp::check(const SendRequest& request) const {
   if (!verbs::has_data(request.opcode)) return Errno::ok;
   const verbs::Destination& to = request.destination;
   if (to.path.service_level > DatagramSegment::service_level::max ||
-      raw(to.qpn) > DatagramSegment::remote_qpn::max || !lengths_fit(request.local)) {
+      raw(to.qpn) > DatagramSegment::remote_qpn::max ||
+      raw(request.remote_srq) > ControlSegment::xrc_srqn::max || !lengths_fit(request.local)) {
     return Errno::einval;
   }
   const std::size_t sges = request.local.size();
@@ -133,10 +134,12 @@ Errno Qp::check_inline(const SendRequest& request) const {
 }
 
 Errno Qp::post_receive(const verbs::ReceiveRequest& request) {
-  if (receives_.room() == 0 || request.local.size() > capacity().receive_sges) return Errno::enomem;
+  if (!receives_) return Errno::einval;
+  if (receives_->room() == 0 || request.local.size() > capacity().receive_sges)
+    return Errno::enomem;
   if (!lengths_fit(request.local)) return Errno::einval;
   sim::sleep_for(context_.cpu().post_receive);
-  receives_.push(request);
+  receives_->push(request);
   return Errno::ok;
 }
 
@@ -146,7 +149,9 @@ sim::WorkId Qp::next_work(std::uint32_t later) const {
 
 bool Qp::retire(std::uint16_t wqe_counter, verbs::Completion& completion) {
   if (!completion.is_send) {
-    const std::optional<std::uint64_t> id = receives_.retire();
+    std::optional<std::uint64_t> id;
+    if (srq_ != nullptr) id = srq_->retire(wqe_counter);
+    if (receives_) id = receives_->retire();
     completion.id = id.value_or(0);
     return id.has_value();
   }
@@ -161,7 +166,7 @@ void Qp::reset_queues() {
   context_.cq(send_cq_).purge(number());
   context_.cq(receive_cq_).purge(number());
   sends_.reset();
-  receives_.reset();
+  if (receives_) receives_->reset();
 }
 
 void Qp::release_memory() { context_.memory().release(buffer_, buffer_bytes_); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "driver_shim/mlx4/provider/rings.h"
@@ -11,22 +12,23 @@ namespace hcasim::mlx4::provider {
 
 class Context;
 class Cq;
+class Srq;
 using verbs::Errno;
 
 // The rings that give a QP the capacity it asks for, by libmlx4's rules.
 struct QpGeometry {
   // EINVAL if that is more than the card can do.
   static verbs::Result<QpGeometry> of(const verbs::QpCapacity& wanted, const WqeFormat& format,
-                                      const verbs::DeviceAttributes& card);
+                                      bool has_receive_queue, const verbs::DeviceAttributes& card);
 
-  std::uint64_t bytes() const { return send.bytes() + receive.bytes(); }
+  std::uint64_t bytes() const { return send.bytes() + (receive ? receive->bytes() : 0); }
   // The ring with the larger stride comes first.
-  std::uint64_t send_offset() const { return receive_is_first() ? receive.bytes() : 0; }
+  std::uint64_t send_offset() const { return receive_is_first() ? receive->bytes() : 0; }
   std::uint64_t receive_offset() const { return receive_is_first() ? 0 : send.bytes(); }
-  bool receive_is_first() const { return receive.log_stride > send.log_stride; }
+  bool receive_is_first() const { return receive && receive->log_stride > send.log_stride; }
 
   verbs::RingShape send;
-  verbs::RingShape receive;
+  std::optional<verbs::RingShape> receive;
   verbs::QpCapacity capacity;
 };
 
@@ -39,12 +41,13 @@ class Qp final : public verbs::Qp {
   Errno post_sends(std::span<const verbs::SendRequest> list) override;
   Errno post_receive(const verbs::ReceiveRequest& request) override;
   std::uint32_t send_room() const override { return sends_.room(); }
-  std::uint32_t receive_room() const override { return receives_.room(); }
+  std::uint32_t receive_room() const override { return receives_ ? receives_->room() : 0; }
   sim::WorkId next_work(std::uint32_t later) const override;
 
   // Frees the slots that a completion reports on, and fills in its ID and its work.
   // False if there are none.
   bool retire(std::uint16_t wqe_counter, verbs::Completion& completion);
+  Srq* srq() const { return srq_; }
 
  private:
   Errno check(const verbs::SendRequest& request) const;
@@ -60,7 +63,8 @@ class Qp final : public verbs::Qp {
   host::VirtualAddress buffer_;
   std::uint64_t buffer_bytes_;
   SendRing sends_;
-  ReceiveRing receives_;
+  std::optional<ReceiveRing> receives_;
+  Srq* srq_;
 };
 
 }  // namespace hcasim::mlx4::provider

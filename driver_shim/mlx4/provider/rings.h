@@ -9,6 +9,13 @@
 
 namespace hcasim::mlx4::provider {
 
+std::uint8_t log2_up(std::uint32_t value);
+// True if a data segment can hold each length.
+bool lengths_fit(const verbs::SgeList& sges);
+// Ends the list with a mark, unless it fills its room.
+void write_scatter_list(host::SimulatedAddressSpace& memory, host::VirtualAddress address,
+                        std::uint32_t room, const verbs::SgeList& sges);
+
 // The ring of a send queue, one WQE to a slot.
 class SendRing {
  public:

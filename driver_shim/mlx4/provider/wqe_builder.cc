@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "driver_shim/mlx4/paths.h"
 #include "fabric/ib/headers.h"
 #include "fabric/ib/layouts.h"
 #include "models/mlx4/layouts/codes.h"
@@ -48,8 +49,7 @@ DatagramSegment datagram_segment(const verbs::Destination& to, hca::Pd pd) {
   DatagramSegment segment;
   segment.set<DatagramSegment::port>(1);
   segment.set<DatagramSegment::pd>(pd);
-  segment.set<DatagramSegment::remote_lid>(to.path.dlid);
-  segment.set<DatagramSegment::service_level>(to.path.service_level);
+  set_path(segment, to.path);
   segment.set<DatagramSegment::remote_qpn>(to.qpn);
   segment.set<DatagramSegment::qkey>(to.qkey);
   return segment;
@@ -155,6 +155,7 @@ WqeBuilder::WqeBuilder(const WqeFormat& format, const SendRequest& request, std:
     return;
   }
   control_ = control_segment(request);
+  if (format.service == Service::xrc) control_.set<ControlSegment::xrc_srqn>(request.remote_srq);
   if (format.service == Service::ud) append(datagram_segment(request.destination, format.pd));
   append_operation(request);
   if (!verbs::has_data(request.opcode)) return;

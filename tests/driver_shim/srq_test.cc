@@ -1,0 +1,114 @@
+#include <array>
+#include <catch2/catch.hpp>
+
+#include "tests/support/bench.h"
+#include "tests/support/printing.h"
+
+namespace hcasim::test {
+namespace {
+
+using namespace verbs;
+
+// Two connections whose ends on node b share an SRQ.
+struct SharedQueue {
+  SharedQueue(Bench& bench, std::uint32_t capacity)
+      : srq{bench.b.context->create_srq({.capacity = capacity, .sges = 2})},
+        pairs{connect(bench), connect(bench)},
+        source{bench.a.patterned(64)},
+        sink{bench.b.context->make_region(64 * KiB)} {}
+
+  Ends connect(Bench& bench) {
+    const Ends ends{Bench::make_end(bench.a), Bench::make_end(bench.b, {.srq = &srq})};
+    verbs::connect(ends.a.qp, ends.b.qp, {.rnr_retry = 0}, {.min_rnr_timer = 1});
+    return ends;
+  }
+  Errno post(std::uint64_t id) { return srq.post_receive({id, {sink.sge(id * 64, 64)}}); }
+  Status send(std::size_t pair) {
+    return pairs.at(pair).a.complete({.local = {source.whole()}}).status;
+  }
+
+  Srq& srq;
+  std::array<Ends, 2> pairs;
+  Region source;
+  Region sink;
+};
+
+TEST_CASE_METHOD(Bench, "an SRQ serves its QPs in order, while its slots are freed out of order") {
+  run([&] {
+    SharedQueue shared{*this, 3};
+    for (std::uint64_t id = 0; id < 40; id += 2) {
+      REQUIRE(shared.post(id) == Errno::ok);
+      REQUIRE(shared.post(id + 1) == Errno::ok);
+      REQUIRE(shared.send(0) == Status::success);
+      REQUIRE(shared.send(1) == Status::success);
+      for (const std::size_t pair : {1, 0}) {
+        const Completion received = shared.pairs.at(pair).b.next();
+        CHECK(received.id == id + pair);
+        CHECK(received.qpn == shared.pairs.at(pair).b.qp.number());
+        CHECK(b.read(shared.sink.address + received.id * 64, 64) == a.read(shared.source));
+      }
+    }
+    CHECK(shared.srq.room() == 3);
+    CHECK(shared.send(0) == Status::rnr_retry_exc_err);
+  });
+}
+
+TEST_CASE_METHOD(Bench, "an SRQ's limit gives one event, and is then 0") {
+  run([&] {
+    SharedQueue shared{*this, 7};
+    for (std::uint64_t id = 0; id < 4; ++id) REQUIRE(shared.post(id) == Errno::ok);
+    REQUIRE(shared.srq.arm(3) == Errno::ok);
+    CHECK(shared.srq.query()->limit == 3);
+    REQUIRE(shared.send(0) == Status::success);
+    CHECK_FALSE(b.event());
+    REQUIRE(shared.send(1) == Status::success);
+    const AsyncEvent event = b.event().value();
+    CHECK(event.type == EventType::srq_limit_reached);
+    CHECK(event.srqn == shared.srq.number());
+    CHECK(shared.srq.query()->limit == 0);
+    REQUIRE(shared.send(1) == Status::success);
+    CHECK_FALSE(b.event());
+  });
+}
+
+TEST_CASE_METHOD(Bench, "a QP that fails leaves the SRQ's receives to the others") {
+  run([&] {
+    SharedQueue shared{*this, 3};
+    for (std::uint64_t id = 0; id < 3; ++id) REQUIRE(shared.post(id) == Errno::ok);
+    REQUIRE(shared.send(0) == Status::success);
+    const End& failing = shared.pairs[0].b;
+    REQUIRE(failing.qp.modify({.state = QpState::error}) == Errno::ok);
+    const AsyncEvent event = b.event().value();
+    CHECK(event.type == EventType::qp_last_wqe_reached);
+    CHECK(event.qpn == failing.qp.number());
+
+    REQUIRE(b.context->destroy(failing.qp) == Errno::ok);
+    CHECK(shared.srq.room() == 1);  // the slot of the completion that nobody polled
+    REQUIRE(shared.send(1) == Status::success);
+    CHECK(shared.pairs[1].b.next().id == 1);
+  });
+}
+
+TEST_CASE_METHOD(Bench, "an SRQ refuses what Linux refuses") {
+  run([&] {
+    SharedQueue shared{*this, 4};
+    CHECK(shared.srq.query()->max_wr == 7);
+    CHECK(shared.srq.query()->max_sge == 3);
+    CHECK(shared.srq.arm(8) == Errno::einval);
+    CHECK(b.driver().modify_srq(shared.srq.number(), {.max_wr = 15}) == Errno::einval);
+    CHECK(shared.pairs[0].b.qp.post_receive({}) == Errno::einval);
+    CHECK(shared.srq.post_receive({0, SgeList(4)}) == Errno::enomem);
+    for (std::uint64_t id = 0; id < 7; ++id) REQUIRE(shared.post(id) == Errno::ok);
+    CHECK(shared.post(7) == Errno::enomem);
+    CHECK_THROWS_AS(b.context->create_srq({.capacity = 16384}), Error);
+    CHECK_THROWS_AS(b.context->create_srq({.sges = 32}), Error);
+    CHECK(b.context->create_srq({.capacity = 16383, .sges = 31}).room() == 16383);
+
+    CHECK(b.context->destroy(shared.srq) == Errno::ebusy);
+    for (const Ends& ends : shared.pairs) REQUIRE(b.context->destroy(ends.b.qp) == Errno::ok);
+    CHECK(b.context->destroy(shared.srq) == Errno::ok);
+  });
+}
+
+}  // namespace
+}  // namespace hcasim::test
