@@ -1,0 +1,81 @@
+# Programs that know nothing of the simulator, run under hcasim exec.
+
+find_library(IBVERBS_LIBRARY ibverbs REQUIRED)
+
+add_executable(exec_tests $<TARGET_OBJECTS:test_runner>)
+add_subdirectory(verbs)
+target_include_directories(exec_tests PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(exec_tests PRIVATE Catch2::Catch2 ${IBVERBS_LIBRARY})
+add_dependencies(exec_tests hcasim hcasim_preload)
+
+# exec_test(NAME COMMAND...) runs the command in the sandbox.
+function(exec_test name)
+  add_test(NAME "exec: ${name}"
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/sandbox $<TARGET_FILE:hcasim>
+                   $<TARGET_FILE:hcasim_preload> $<TARGET_FILE:exec_tests> -- ${ARGN})
+  set_tests_properties("exec: ${name}" PROPERTIES LABELS exec TIMEOUT 120)
+endfunction()
+
+# A server and its client, started in both ways. The server has the second card.
+function(exec_pair device name pattern server client)
+  foreach(starter server script)
+    exec_test("${device} ${name}, by ${starter}"
+              check_pair ${starter} ${device} ${pattern} ${server} ${client})
+  endforeach()
+endfunction()
+
+# exec_device(DEVICE PREFIX text PYVERBS count DEVINFO field=value... [LACKS feature...])
+# Runs everything that the device has the features for. Those are also the tags of the cases:
+#   ib            the InfiniBand transport, whose QPs connect without rdma_cm
+#   uc, ud, xrc   those services
+#   srq, atomics
+#   mw1, mw2      memory windows of each type
+function(exec_device device)
+  cmake_parse_arguments(PARSE_ARGV 1 card "" "PREFIX;PYVERBS" "DEVINFO;LACKS")
+  set(hosted hcasim exec --device ${device} --)
+  set(server "-p $PORT -d ${card_PREFIX}1")
+  set(client "-p $PORT -d ${card_PREFIX}0 127.0.0.2")
+
+  exec_test("${device} ibv_devinfo" ${hosted} check_devinfo ${card_PREFIX} ${card_DEVINFO})
+  exec_test("${device} pyverbs" ${hosted} check_pyverbs ${card_PREFIX}0 ${card_PYVERBS})
+
+  set(rping "rping -p $PORT -a 127.0.0.2 -C 10 -vV")
+  exec_pair(${device} rping "rdma-ping-9:" "${rping} -s" "${rping} -c")
+
+  set(connections "-R")
+  if(NOT ib IN_LIST card_LACKS)
+    list(APPEND connections "")
+    list(TRANSFORM card_LACKS REPLACE ".+" "~[\\0]" OUTPUT_VARIABLE exclusions)
+    string(JOIN "" selection "*" ${exclusions})
+    exec_test("${device} verbs cases" ${hosted} exec_tests --warn NoTests ${selection})
+
+    set(programs rc uc ud srq xsrq)
+    set(needs ib uc ud srq xrc)
+    foreach(program need IN ZIP_LISTS programs needs)
+      if(NOT need IN_LIST card_LACKS)
+        set(command "ibv_${program}_pingpong -n 100")
+        exec_pair(${device} ibv_${program}_pingpong "^100 iters in" "${command} ${server}"
+                  "${command} ${client}")
+      endif()
+    endforeach()
+  endif()
+
+  set(operations write read send atomic)
+  if(atomics IN_LIST card_LACKS)
+    list(REMOVE_ITEM operations atomic)
+  endif()
+  foreach(operation IN LISTS operations)
+    foreach(measure lat bw)
+      foreach(connection IN LISTS connections)
+        string(STRIP "ib_${operation}_${measure} ${connection}" command)
+        exec_pair(${device} ${command} "^ *[0-9]+ +50 +[0-9.]+ +[0-9.]+ +[0-9.]+"
+                  "${command} -F -n 50 ${server}" "${command} -F -n 50 ${client}")
+      endforeach()
+    endforeach()
+  endforeach()
+endfunction()
+
+exec_device(connectx3 PREFIX mlx4_ PYVERBS 86
+            DEVINFO vendor_id=0x02c9 vendor_part_id=4099 link_layer=InfiniBand max_sge=32
+                    max_qp_wr=16351 max_cqe=4194303 device_cap_flags=0x057e9c66
+                    atomic_cap=ATOMIC_HCA active_width=4X)
