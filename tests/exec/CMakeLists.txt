@@ -48,6 +48,7 @@ function(exec_device device)
     list(TRANSFORM card_LACKS REPLACE ".+" "~[\\0]" OUTPUT_VARIABLE exclusions)
     string(JOIN "" selection "*" ${exclusions})
     exec_test("${device} verbs cases" ${hosted} exec_tests --warn NoTests ${selection})
+    exec_test("${device} timed ib_write_lat" check_timed ${device} ${card_PREFIX})
 
     set(programs rc uc ud srq xsrq)
     set(needs ib uc ud srq xrc)
@@ -79,3 +80,9 @@ exec_device(connectx3 PREFIX mlx4_ PYVERBS 86
             DEVINFO vendor_id=0x02c9 vendor_part_id=4099 link_layer=InfiniBand max_sge=32
                     max_qp_wr=16351 max_cqe=4194303 device_cap_flags=0x057e9c66
                     atomic_cap=ATOMIC_HCA active_width=4X)
+
+foreach(case status_and_streams signal_reaches_program program_crashes simulator_is_killed
+             folder_is_private runs_do_not_meet static_program setuid_program)
+  string(REPLACE _ " " name ${case})
+  exec_test(${name} check_command ${case})
+endforeach()

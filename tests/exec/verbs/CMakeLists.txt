@@ -7,6 +7,8 @@ target_sources(exec_tests PRIVATE
   invalidate_test.cc
   link.cc
   main.cc
+  misuse_test.cc
+  process_test.cc
   transfer_test.cc
   window_test.cc
 )

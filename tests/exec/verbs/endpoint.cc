@@ -24,16 +24,16 @@ Endpoint::~Endpoint() {
   if (std::uncaught_exceptions() == 0) CHECK(is_idle());
 }
 
-void Endpoint::connect(const Endpoint& peer) {
+void Endpoint::connect(const Card& peer, std::uint32_t peer_qpn) {
   constexpr std::uint32_t first_psn = 0xffffe0;  // So that longer cases see it wrap.
   const ibv_qp_attr all{.path_mtu = IBV_MTU_1024,
                         .qkey = qkey,
                         .rq_psn = first_psn,
                         .sq_psn = first_psn,
-                        .dest_qp_num = peer.qp()->qp_num,
+                        .dest_qp_num = peer_qpn,
                         .qp_access_flags = IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_WRITE |
                                            IBV_ACCESS_REMOTE_ATOMIC,
-                        .ah_attr = host.card.path_to(peer.host.card),
+                        .ah_attr = host.card.path_to(peer),
                         .max_rd_atomic = 4,
                         .max_dest_rd_atomic = 4,
                         .min_rnr_timer = 12,

@@ -34,7 +34,7 @@ class Endpoint {
   ibv_comp_channel* channel() const { return channel_.get(); }  // The receive CQ's.
 
   // From RESET to RTS. A UD endpoint takes nothing from its peer.
-  void connect(const Endpoint& peer);
+  void connect(const Card& peer, std::uint32_t peer_qpn);
   void move_to(ibv_qp_state state, ibv_qp_attr attributes = {}, int mask = 0);
   ibv_qp_state state() const;
   void await_state(ibv_qp_state wanted) const;

@@ -4,8 +4,8 @@ namespace hcasim::test {
 
 Link::Link(Hosts& hosts, const QpSettings& settings)
     : requester{hosts.client, settings}, responder{hosts.server, settings} {
-  requester.connect(responder);
-  responder.connect(requester);
+  requester.connect(hosts.server.card, responder.qp()->qp_num);
+  responder.connect(hosts.client.card, requester.qp()->qp_num);
 }
 
 void Link::send(const Slice& destination) {
