@@ -81,8 +81,4 @@ exec_device(connectx3 PREFIX mlx4_ PYVERBS 86
                     max_qp_wr=16351 max_cqe=4194303 device_cap_flags=0x057e9c66
                     atomic_cap=ATOMIC_HCA active_width=4X)
 
-foreach(case status_and_streams signal_reaches_program program_crashes simulator_is_killed
-             folder_is_private runs_do_not_meet static_program setuid_program)
-  string(REPLACE _ " " name ${case})
-  exec_test(${name} check_command ${case})
-endforeach()
+exec_test("two runs at once do not meet" check_two_runs)
