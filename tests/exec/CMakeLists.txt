@@ -1,12 +1,6 @@
 # Programs that know nothing of the simulator, run under hcasim exec.
 
-find_library(IBVERBS_LIBRARY ibverbs REQUIRED)
-
-add_executable(exec_tests $<TARGET_OBJECTS:test_runner>)
 add_subdirectory(verbs)
-target_include_directories(exec_tests PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(exec_tests PRIVATE Catch2::Catch2 ${IBVERBS_LIBRARY})
-add_dependencies(exec_tests hcasim hcasim_preload)
 
 # exec_test(NAME COMMAND...) runs the command in the sandbox.
 function(exec_test name)
@@ -34,7 +28,7 @@ function(exec_device device)
   cmake_parse_arguments(PARSE_ARGV 1 card "" "PREFIX;PYVERBS" "DEVINFO;LACKS")
   set(hosted hcasim exec --device ${device} --)
   set(server "-p $PORT -d ${card_PREFIX}1")
-  set(client "-p $PORT -d ${card_PREFIX}0 127.0.0.2")
+  set(client "-p $PORT -d ${card_PREFIX}0")
 
   exec_test("${device} ibv_devinfo" ${hosted} check_devinfo ${card_PREFIX} ${card_DEVINFO})
   exec_test("${device} pyverbs" ${hosted} check_pyverbs ${card_PREFIX}0 ${card_PYVERBS})
@@ -42,7 +36,7 @@ function(exec_device device)
   set(rping "rping -p $PORT -a 127.0.0.2 -C 10 -vV")
   exec_pair(${device} rping "rdma-ping-9:" "${rping} -s" "${rping} -c")
 
-  set(connections "-R")
+  set(connections -R)
   if(NOT ib IN_LIST card_LACKS)
     list(APPEND connections "")
     list(TRANSFORM card_LACKS REPLACE ".+" "~[\\0]" OUTPUT_VARIABLE exclusions)
@@ -56,7 +50,7 @@ function(exec_device device)
       if(NOT need IN_LIST card_LACKS)
         set(command "ibv_${program}_pingpong -n 100")
         exec_pair(${device} ibv_${program}_pingpong "^100 iters in" "${command} ${server}"
-                  "${command} ${client}")
+                  "${command} ${client} 127.0.0.1")
       endif()
     endforeach()
   endif()
@@ -69,8 +63,13 @@ function(exec_device device)
     foreach(measure lat bw)
       foreach(connection IN LISTS connections)
         string(STRIP "ib_${operation}_${measure} ${connection}" command)
+        # A TCP address says nothing about cards, but rdma_cm's names one.
+        set(address 127.0.0.1)
+        if(connection)
+          set(address 127.0.0.2)
+        endif()
         exec_pair(${device} ${command} "^ *[0-9]+ +50 +[0-9.]+ +[0-9.]+ +[0-9.]+"
-                  "${command} -F -n 50 ${server}" "${command} -F -n 50 ${client}")
+                  "${command} -F -n 50 ${server}" "${command} -F -n 50 ${client} ${address}")
       endforeach()
     endforeach()
   endforeach()
