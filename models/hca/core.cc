@@ -122,8 +122,9 @@ void Core::fail(QueuePair& qp, EventType event) {
 Status Core::injected_status(const QueuePair& qp, WorkQueue queue) {
   Status status = Status::success;
   if (qp.qpn == general_services_qp) return status;
-  for (WorkRequestFault& fault : request_faults) {
-    if (fault.queue == queue && fault.nth != 0 && --fault.nth == 0) status = fault.status;
+  const std::uint64_t count = ++requests_taken.at(raw(queue));
+  for (const WorkRequestFault& fault : request_faults) {
+    if (fault.queue == queue && fault.nth == count) status = fault.status;
   }
   return status;
 }

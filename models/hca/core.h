@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <unordered_map>
@@ -56,7 +57,8 @@ struct Core {
 
   std::unordered_map<Qpn, QueuePair> qps;
   std::optional<Qpn> general_services_qp;
-  std::vector<WorkRequestFault> request_faults;  // each `nth` counts down
+  std::vector<WorkRequestFault> request_faults;
+  std::array<std::uint64_t, 2> requests_taken{};  // by WorkQueue, since those were armed
 };
 
 }  // namespace hcasim::hca

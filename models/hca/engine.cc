@@ -175,6 +175,10 @@ bool Engine::has_failed() const { return parts_->faults.card_has_failed(); }
 
 void Engine::arm_faults(std::span<const Fault> faults) { parts_->faults.arm(faults); }
 
+std::uint64_t Engine::requests_taken(WorkQueue queue) const {
+  return parts_->core.requests_taken.at(raw(queue));
+}
+
 bool Engine::has_prospects(Time since) const {
   if (parts_->faults.has_more_to_do()) return true;
   return std::ranges::any_of(parts_->core.qps, [since](const auto& entry) {

@@ -118,8 +118,10 @@ class Engine {
   const Counters& counters() const;
   bool link_is_up() const;
   bool has_failed() const;
-  // Their counts and times start now.
+  // Their counts and times start now. Earlier faults with a time stay, and the others go.
   void arm_faults(std::span<const Fault> faults);
+  // What WorkRequestFault::nth is compared with.
+  std::uint64_t requests_taken(WorkQueue queue) const;
 
   // For telling a stalled run from a slow one. False if, with software idle since `since`, no
   // QP can get any further: all are idle, or retry against a receiver that has been found not

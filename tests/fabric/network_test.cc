@@ -76,11 +76,11 @@ TEST_CASE("senders to one node take turns and keep its link full") {
 
 TEST_CASE("packets for an unknown LID are dropped, and keep no credits") {
   Bench bench{GENERATE(Topology::direct, Topology::single_switch, Topology::fat_tree), 2};
-  for (const int nobody : {2, 0xc000, 0xffff}) bench.send(0, nobody, 4096, 5);
+  for (const int nobody : {2, 0xbffe, 0xfffe, 0xffff}) bench.send(0, nobody, 4096, 5);
   bench.send(0, 1, 4096);
   bench.run();
   CHECK(bench.numbers_at(0).empty());
-  CHECK(bench.numbers_at(1) == Numbers{16});
+  CHECK(bench.numbers_at(1) == Numbers{21});
 }
 
 TEST_CASE("a fat tree joins every pair of nodes") {

@@ -8,6 +8,8 @@ namespace hcasim::hca {
 
 void FaultStage::arm(std::span<const Fault> faults) {
   const Time now = chip_.now();
+  core_.request_faults.clear();
+  core_.requests_taken = {};
   for (const Fault& fault : faults) {
     if (const auto* request = std::get_if<WorkRequestFault>(&fault)) {
       core_.request_faults.push_back(*request);

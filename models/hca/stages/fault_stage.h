@@ -13,7 +13,7 @@ class FaultStage final : public PipelineStage {
  public:
   explicit FaultStage(Core& core) : PipelineStage{core, Role::timer} {}
 
-  // They join any that are armed already.
+  // See Engine::arm_faults().
   void arm(std::span<const Fault> faults);
   bool has_more_to_do() const { return !plan_.empty(); }
 

@@ -20,6 +20,7 @@ TEST_CASE_METHOD(Faulty, "the nth send fails with the chosen status, and moves n
   CHECK(Words{word_at(0), word_at(0x100)} == Words{7, 0});
   CHECK(cqe(1) == Words{0x48, 0, 0, 0, 0, 0, 0x10022, 0x5e});
   CHECK(cqe(2) == Words{0x48, 0, 0, 0, 0, 0, 0x20005, 0x5e});
+  CHECK(card.engine().requests_taken(hca::WorkQueue::send) == 3);
 }
 
 TEST_CASE_METHOD(Faulty, "the nth receive fails with the chosen status, and its sender is told") {
