@@ -94,8 +94,8 @@ struct Connection {
 
 enum class Admission {
   take,
-  refuse,
-  ignore  // as if the request were lost, so that the peer asks again
+  refuse,  // as if nobody were listening
+  ignore   // as if the request were lost, so that the peer asks again
 };
 // Judges a request as it arrives. It must not block, nor call the manager.
 using Admit = std::function<Admission(const Connection&)>;

@@ -131,7 +131,7 @@ Errno Protocol::disconnect(std::uint32_t id) {
 
 Errno Protocol::assume_established(std::uint32_t id) {
   Exchange& exchange = exchanges_.at(id);
-  if (exchange.connection.state == State::established) return Errno{EISCONN};
+  if (exchange.connection.state == State::established) return Errno::eisconn;
   if (exchange.connection.state != State::reply_sent) return Errno::einval;
   enter(exchange, State::established);
   return Errno::ok;

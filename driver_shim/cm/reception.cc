@@ -59,7 +59,9 @@ void Protocol::admit(Exchange& exchange, Listener& listener) {
   if (!listener.admit) listener.backlog.push_back(id);
   switch (listener.admit ? listener.admit(exchange.connection) : Admission::take) {
     case Admission::take: return enter(exchange, State::request_received);
-    case Admission::refuse: return release(id);
+    case Admission::refuse:
+      require(reject(id, {}, RejectReason::invalid_service_id), "refuse a request");
+      return forget(exchange);
     case Admission::ignore: return forget(exchange);
   }
 }

@@ -1,6 +1,8 @@
 #include "driver_shim/hosting/devices.h"
 
 #include "driver_shim/hosting/sysfs/tree.h"
+#include "driver_shim/hosting/ucma/file.h"
+#include "driver_shim/hosting/ucma/ib/transport.h"
 #include "driver_shim/hosting/uverbs/file.h"
 #include "driver_shim/mlx4/abi.h"
 #include "sim/simulation.h"
@@ -32,6 +34,16 @@ CharacterDevice uverbs_device(sysfs::Tree& tree, const HostedNode& node) {
           }};
 }
 
+CharacterDevice rdma_cm_device(sim::Scheduler& scheduler, const std::vector<HostedNode>& nodes) {
+  const auto registry = std::make_shared<ucma::Registry>(scheduler);
+  const auto subnet = std::make_shared<ucma::ib::Subnet>();
+  for (const HostedNode& node : nodes)
+    registry->add_card(node.address, std::make_unique<ucma::ib::Transport>(node, subnet));
+  return {"rdma_cm", [registry](Caller&, FileServices& services) {
+            return OpenedFile{std::make_shared<ucma::File>(registry, services)};
+          }};
+}
+
 CharacterDevice sysfs_device(const std::shared_ptr<sysfs::Tree>& tree) {
   return {"sysfs", [tree](Caller&, FileServices&) {
             tree->refresh();
@@ -46,10 +58,11 @@ std::vector<CharacterDevice> make_devices(sim::Simulation& simulation,
                                           const std::vector<HostedNode>& nodes) {
   const auto tree = std::make_shared<sysfs::Tree>(sysfs);
   std::vector<CharacterDevice> devices{sysfs_device(tree)};
-  const sim::Thread probe{simulation.scheduler, "probing the cards", [&] {
-                            for (const HostedNode& node : nodes)
-                              devices.push_back(uverbs_device(*tree, node));
-                          }};
+  const auto ask_cards = [&] {
+    for (const HostedNode& node : nodes) devices.push_back(uverbs_device(*tree, node));
+    devices.push_back(rdma_cm_device(simulation.scheduler, nodes));
+  };
+  const sim::Thread probe{simulation.scheduler, "probing the cards", ask_cards};
   while (!probe.finished()) simulation.scheduler.run_until(simulation.scheduler.next_event());
   return devices;
 }

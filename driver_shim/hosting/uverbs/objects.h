@@ -8,22 +8,11 @@
 #include <variant>
 
 #include "driver_shim/hosting/uverbs/provider_abi.h"
+#include "driver_shim/hosting/uverbs/qp_type.h"
 #include "driver_shim/verbs/allocators.h"
 
 // What a program's handles stand for. The driver knows which objects use which.
 namespace hcasim::hosting::uverbs {
-
-// The kernel's numbers, which the program's libibverbs shares.
-enum class QpType : std::uint8_t {
-  any = 0,  // to the connection manager
-  rc = 2,
-  uc = 3,
-  ud = 4,
-  raw_packet = 8,
-  xrc_send = 9,
-  xrc_receive = 10,
-  driver = 0xff,
-};
 
 struct PdObject {
   verbs::Pd pd;
