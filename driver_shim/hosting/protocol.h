@@ -42,7 +42,8 @@ struct FileId {
 enum class Operation : std::uint32_t {
   // First on a connection. `value` is `version`, `thread` the thread's id, and the descriptor
   // the process's /proc/self/mem, if it could be opened. `offset` tells the programs that one
-  // process runs apart: it is the same for all threads, and changes with exec.
+  // process runs apart: it is the same for all threads, and changes with exec. A program's first
+  // reply has a descriptor, which hangs up once the cards have no more use for its memory.
   hello,
   // The payload is a name in /dev/infiniband: "uverbs0" or "rdma_cm". The reply has a descriptor.
   open,

@@ -16,6 +16,7 @@ add_library(hcasim_preload MODULE
   file_hooks.cc
   files.cc
   instructions.cc
+  memory_keeper.cc
   mmio.cc
   path_hooks.cc
   paths.cc

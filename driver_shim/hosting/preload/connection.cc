@@ -11,6 +11,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "driver_shim/hosting/preload/memory_keeper.h"
 #include "driver_shim/hosting/preload/run.h"
 #include "driver_shim/hosting/preload/system.h"
 #include "driver_shim/hosting/preload/timeline.h"
@@ -143,7 +144,11 @@ void say_hello(int socket) {
                 .value = protocol::version},
                {}, memory);
   if (memory >= 0) close_directly(memory);
-  if (receive_answer(socket).reply.error != 0) give_up("the simulator refused this program");
+  const Answer answer = receive_answer(socket);
+  if (answer.reply.error == EPROTO) give_up("the simulator refused this program");
+  if (answer.descriptor < 0) return;
+  keep_memory(answer.descriptor);
+  close_directly(answer.descriptor);
 }
 
 // The simulator learns of a process's end from its connections, so a child must not hold them.

@@ -1,5 +1,6 @@
 #include "driver_shim/hosting/server/channel.h"
 
+#include <fcntl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -42,18 +43,17 @@ void attach(msghdr& message, OneDescriptor& control, int number) {
   std::memcpy(CMSG_DATA(rights), &number, sizeof number);
 }
 
-Descriptor listen_at(const std::string& path) {
-  const std::string action = "listen on " + path;
+// Going through a descriptor of the folder lets its path be longer than a socket's address.
+Descriptor listen_at(const std::filesystem::path& path) {
+  const Descriptor folder = Descriptor::open(path.parent_path(), O_PATH);
+  const std::string way =
+      "/proc/self/fd/" + std::to_string(folder.get()) + "/" + path.filename().string();
   sockaddr_un address{.sun_family = AF_UNIX};
-  if (path.size() >= sizeof address.sun_path) {
-    errno = ENAMETOOLONG;
-    throw_errno(action);
-  }
-  path.copy(address.sun_path, path.size());
+  way.copy(address.sun_path, sizeof address.sun_path - 1);
   Descriptor socket{::socket(AF_UNIX, SOCK_SEQPACKET | socket_flags, 0)};
   if (!socket || ::bind(socket.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) != 0 ||
       ::chmod(path.c_str(), S_IRUSR | S_IWUSR) != 0 || ::listen(socket.get(), SOMAXCONN) != 0) {
-    throw_errno(action);
+    throw_errno("listen on " + path.string());
   }
   return socket;
 }

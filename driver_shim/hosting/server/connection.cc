@@ -33,6 +33,7 @@ void Connection::greet(RequestMessage request) {
     thread_id_ = static_cast<pid_t>(hello.thread);
     process_ = kernel_.process(channel_.peer(), hello.offset, std::move(request.descriptor));
     news_seen_ = process_->news();
+    reply.descriptor = process_->lease_memory();
   } else {
     reply.header.error = EPROTO;
   }

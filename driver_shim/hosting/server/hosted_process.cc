@@ -1,5 +1,6 @@
 #include "driver_shim/hosting/server/hosted_process.h"
 
+#include "driver_shim/hosting/server/pipe.h"
 #include "models/host/host.h"
 
 namespace hcasim::hosting {
@@ -19,6 +20,14 @@ verbs::Errno HostedProcess::copy_out(host::VirtualAddress to, ConstBytes from) {
 host::AddressSpace& HostedProcess::address_space(host::Host& host) {
   Iommu& iommu = iommus_.try_emplace(&host, host.memory()).first->second;
   return domains_.try_emplace(&host, iommu, memory_, [this] { on_news(); }).first->second;
+}
+
+Descriptor HostedProcess::lease_memory() {
+  if (lease_) return {};
+  verbs::Result<Pipe::Ends> ends = Pipe::make();
+  if (!ends) return {};
+  lease_ = std::move(ends->writer);
+  return std::move(ends->reader);
 }
 
 void HostedProcess::on_news() {

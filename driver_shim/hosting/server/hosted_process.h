@@ -20,6 +20,9 @@ class HostedProcess final : public Process {
   verbs::Errno copy_out(host::VirtualAddress to, ConstBytes from) override;
   host::AddressSpace& address_space(host::Host& host) override;
 
+  // The first call gives a pipe that hangs up when this object goes.
+  Descriptor lease_memory();
+
   // News is whatever a polling thread could notice: a DMA write, or an event.
   void on_news();
   std::uint64_t news() const { return news_; }
@@ -28,6 +31,7 @@ class HostedProcess final : public Process {
  private:
   pid_t pid_;
   ProcessMemory memory_;
+  Descriptor lease_;
   Iommus& iommus_;
   std::map<const host::Host*, Iommu::Domain> domains_;
   std::uint64_t news_ = 0;
