@@ -147,7 +147,7 @@ QueryPort describe_port(bool link_up) {
   port.set<QueryPort::infiniband>(true);
   port.set<QueryPort::mtu>(mtu_code(4096));
   port.set<QueryPort::widths>(one_or_four_lanes);
-  port.set<QueryPort::log_max_gids>(0);
+  port.set<QueryPort::log_max_gids>(log_max_gids);
   port.set<QueryPort::log_max_pkeys>(log_max_pkeys);
   port.set<QueryPort::max_vls>(1);
   return port;

@@ -23,6 +23,7 @@ inline constexpr TableLimits srq_limits{.log_reserved = 6, .log_max = 16, .entry
 inline constexpr TableLimits mpt_limits{.log_reserved = 8, .log_max = 19, .entry_bytes = 64};
 
 inline constexpr std::uint8_t log_max_groups = 17;
+inline constexpr std::uint8_t log_max_gids = 7;
 inline constexpr std::uint8_t log_max_pkeys = 7;
 inline constexpr std::uint16_t firmware_pages = 16;
 inline constexpr std::uint64_t max_icm_bytes = 64 * GiB;

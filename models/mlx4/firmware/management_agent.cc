@@ -60,7 +60,7 @@ PortInfo port_info(const PortStatus& port) {
   info.set<PortInfo::active_mtu>(mtu_code(4096));
   info.set<PortInfo::max_mtu>(mtu_code(4096));
   info.set<PortInfo::vl_capability>(1);
-  info.set<PortInfo::guids>(1);
+  info.set<PortInfo::guids>(1U << log_max_gids);
   info.set<PortInfo::subnet_timeout>(18);
   set_count<PortInfo::pkey_violations>(info, port.counters[Counter::pkey_violations]);
   set_count<PortInfo::qkey_violations>(info, port.counters[Counter::qkey_violations]);

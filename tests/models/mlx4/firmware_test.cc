@@ -59,7 +59,7 @@ TEST_CASE_METHOD(Rig, "the other queries describe the board, the port and the se
   boot();
   CHECK(query(query_adapter, 0, 0x100).at(0xf0 / 4) == 0x53414348);  // "HCAS", reversed
   CHECK(query(query_hca, 0, 0x200) == with(hca_settings(), 0x0c, 427 << 16));
-  CHECK(query(query_port, 1, 12) == Words{0x81050000, 0x00000307, 1});
+  CHECK(query(query_port, 1, 12) == Words{0x81050000, 0x00000377, 1});
   CHECK(command(close_port, 1) == ok);
   CHECK(query(query_port, 1, 4) == Words{0x01050000});
   CHECK(command(query_port, 2) == bad_param);

@@ -22,7 +22,7 @@ TEST_CASE_METHOD(Managed, "MAD_IFC describes the node and its port") {
   CHECK(get(1, 0x11, 10) == Words{0x01010101, 0x0002c903, 0x10001, 0x0002c903, 0x10001, 0x0002c903,
                                   1, 0x00801003, 1, 0x010002c9});
   CHECK(get(1, 0x15, 16, 1) == Words{0, 0, 0xfe800000, 0, 0x00010001, 0x4000, 0, 0x01000002,
-                                     0x04500040, 0x50100000, 0x00050000, 0, 0x00000112, 0, 0,
+                                     0x04500040, 0x50100000, 0x00050000, 0, 0x00008012, 0, 0,
                                      0x00001000});
   CHECK(get(1, 0x14, 3) == Words{0x0002c903, 1, 0});
   CHECK(get(1, 0x16, 1) == Words{0xffff0000});
