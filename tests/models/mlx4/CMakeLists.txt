@@ -5,6 +5,7 @@ hcasim_tests(mlx4 models
   entries_test.cc
   fault_test.cc
   firmware_test.cc
+  idle_cycles_test.cc
   management_test.cc
   random_input_test.cc
   rig.cc

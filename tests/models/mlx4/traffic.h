@@ -10,7 +10,10 @@ namespace hcasim::mlx4::test {
 struct Traffic : Rig {
   static constexpr std::uint32_t signalled = 0xc;
 
-  Traffic() { boot(); }
+  explicit Traffic(sim::Scheduler::Mode mode = sim::Scheduler::Mode::skip_idle_cycles)
+      : Rig{presets::connectx3().config(), mode} {
+    boot();
+  }
 
   // Of 256 bytes, at that place in the buffer.
   Words segment(std::uint32_t place = 0) const {
