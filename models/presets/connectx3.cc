@@ -85,6 +85,8 @@ const Preset& connectx3() {
                                            .max_queue_pairs = 131'000,
                                            .max_keys = 524'032,
                                            .max_queue_depth = 16'351,
+                                           .max_srqs = 65'472,
+                                           .max_srq_depth = 16'383,
                                            .max_inline_bytes = 912,
                                            .max_fast_reg_pages = 511,
                                            .max_message_bytes = GiB,

@@ -43,6 +43,8 @@ struct Abilities {
   std::uint32_t max_queue_pairs = 0;
   std::uint32_t max_keys = 0;
   std::uint32_t max_queue_depth = 0;
+  std::uint32_t max_srqs = 0;
+  std::uint32_t max_srq_depth = 0;
   std::uint32_t max_inline_bytes = 0;
   std::uint32_t max_fast_reg_pages = 0;
   std::uint64_t max_message_bytes = 0;

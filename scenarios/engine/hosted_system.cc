@@ -1,19 +1,37 @@
 #include "scenarios/engine/hosted_system.h"
 
+#include <fmt/format.h>
 #include <netinet/in.h>
 
+#include <map>
 #include <vector>
 
 #include "driver_shim/hosting/devices.h"
 #include "driver_shim/hosting/node.h"
 #include "driver_shim/hosting/server.h"
 #include "driver_shim/verbs/device.h"
+#include "scenarios/engine/idle_faults.h"
 #include "scenarios/engine/system.h"
 
 namespace hcasim::scenarios {
 namespace {
 
-std::vector<hosting::HostedNode> hosted_nodes(System& system) {
+// A note for each fault, in the scenario's order, that stays until the fault strikes.
+using IdleVerbFaults = std::map<std::size_t, std::string>;
+
+std::vector<hosting::VerbFault> watch_verb_faults(const NodeSpec& node, IdleVerbFaults& idle) {
+  std::vector<hosting::VerbFault> faults = node.verb_faults;
+  for (hosting::VerbFault& fault : faults) {
+    const std::size_t number = idle.size();
+    idle[number] = fmt::format(
+        "The fault 'fail_verb' with nth {} never struck: there were fewer calls of {} on {}.",
+        fault.nth, fault.verb ? sim::name_of(*fault.verb) : "verbs", node.name);
+    fault.on_strike = [&idle, number] { idle.erase(number); };
+  }
+  return faults;
+}
+
+std::vector<hosting::HostedNode> hosted_nodes(System& system, IdleVerbFaults& idle) {
   std::vector<hosting::HostedNode> nodes;
   for (std::uint32_t index = 0; const NodeSpec& spec : system.scenario().nodes) {
     const Node& node = system.node(NodeIndex{index});
@@ -21,7 +39,8 @@ std::vector<hosting::HostedNode> hosted_nodes(System& system) {
                      .address = INADDR_LOOPBACK + index,
                      .host = &node.host(),
                      .driver = &node.device().driver(),
-                     .cm = &node.cm()});
+                     .cm = &node.cm(),
+                     .verb_faults = watch_verb_faults(spec, idle)});
     ++index;
   }
   return nodes;
@@ -34,7 +53,7 @@ struct HostedSystem::Parts {
       : system{scenario, {.pcap = options.pcap}} {
     system.key_historian().narrate_to(options.explain);
     system.begin_hosting();
-    nodes = hosted_nodes(system);
+    nodes = hosted_nodes(system, idle_verb_faults);
     // The programs share one machine, whose processor is the first node's.
     server = std::make_unique<hosting::Server>(
         system.simulation(), hosting::ServerOptions{.folder = options.folder,
@@ -45,6 +64,7 @@ struct HostedSystem::Parts {
   }
 
   System system;
+  IdleVerbFaults idle_verb_faults;
   std::vector<hosting::HostedNode> nodes;
   std::unique_ptr<hosting::Server> server;
 };
@@ -59,7 +79,8 @@ hosting::Server& HostedSystem::server() { return *parts_->server; }
 PointResult HostedSystem::finish() {
   parts_->system.end_hosting();
   PointResult result = parts_->system.result();
-  result.notes = parts_->system.describe_idle_faults();
+  result.notes = describe_idle_faults(parts_->system);
+  for (const auto& [number, note] : parts_->idle_verb_faults) result.notes.push_back(note);
   return result;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "scenarios/engine/idle_faults.h"
 #include "scenarios/engine/iser/iser.h"
 #include "scenarios/engine/perftest/perftest.h"
 #include "scenarios/engine/script/script.h"
@@ -28,8 +29,8 @@ void check(const Expectation& expected, PointResult& result) {
       describe_bounds(expected), value ? fmt::format("is {:.10g}", *value) : "was never measured"));
 }
 
-void add_notes(const System& system, PointResult& result) {
-  for (std::string& note : system.describe_idle_faults()) result.notes.push_back(std::move(note));
+void add_notes(System& system, PointResult& result) {
+  for (std::string& note : describe_idle_faults(system)) result.notes.push_back(std::move(note));
   if (!result.breakdown_us.empty() && find_metric(result.metrics, "retransmits") > 0) {
     result.notes.emplace_back(
         "Packets were retransmitted. The breakdown has no part for the time lost to timeouts and "

@@ -6,7 +6,9 @@
 #include <variant>
 #include <vector>
 
+#include "driver_shim/hosting/uverbs/verb.h"
 #include "fabric/config.h"
+#include "models/hca/faults.h"
 #include "models/presets/preset.h"
 #include "scenarios/engine/scenario_indices.h"
 #include "scenarios/engine/scenario_location.h"
@@ -19,6 +21,8 @@ struct NodeSpec {
   std::string name;
   const presets::Preset* preset = nullptr;
   presets::NodeConfig config;  // the preset's, with the scenario's overrides
+  std::vector<hca::Fault> card_faults;
+  std::vector<hosting::VerbFault> verb_faults;  // only for hosted programs
 };
 
 // Bounds on a metric, both inclusive. At least one is present.
@@ -37,7 +41,7 @@ struct Scenario {
   std::uint64_t seed = 1;
   std::vector<NodeSpec> nodes;  // the node at index n has the address fabric::lid_of_node(n)
   fabric::Config fabric;
-  std::vector<fabric::Fault> faults;
+  std::vector<fabric::Fault> faults;  // the rest are with their nodes
   Workload workload;
   std::vector<Expectation> expectations;
 };

@@ -8,6 +8,7 @@ namespace hcasim::scenarios {
 enum class NodeIndex : std::uint32_t {};
 enum class PdIndex : std::uint32_t {};
 enum class QpIndex : std::uint32_t {};
+enum class SrqIndex : std::uint32_t {};
 enum class RegionIndex : std::uint32_t {};
 enum class FastRegionIndex : std::uint32_t {};
 enum class WindowIndex : std::uint32_t {};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,11 @@ struct ObjectSpec {
   PdIndex pd{};
 };
 
+struct SrqSpec : ObjectSpec {
+  std::uint32_t depth = 1024;
+  std::uint32_t limit = 0;  // one srq_limit_reached comes when fewer receives are left
+};
+
 struct QpSpec : ObjectSpec {
   QpIndex peer{};  // whose peer is this one; it may be on the same node, or be this very QP
   std::uint8_t timeout = 14;
@@ -33,6 +39,7 @@ struct QpSpec : ObjectSpec {
   std::uint8_t min_rnr_timer = 12;
   std::uint32_t depth = 1024;    // of the send queue, and of the receive queue
   std::uint32_t max_inline = 0;  // the longest inline post that the script makes to it
+  std::optional<SrqIndex> srq;   // on its node, in place of a receive queue of its own
 };
 
 enum class RegionKind { ordinary, physical };
@@ -55,6 +62,7 @@ struct WindowSpec : ObjectSpec {
 
 struct Script {
   std::vector<PdSpec> pds;
+  std::vector<SrqSpec> srqs;
   std::vector<QpSpec> queue_pairs;
   std::vector<RegionSpec> regions;
   std::vector<FastRegionSpec> fast_regions;

@@ -114,7 +114,7 @@ struct Post {
 };
 
 struct Receive {
-  QpIndex qp{};
+  std::variant<QpIndex, SrqIndex> queue;  // a QP that has no SRQ, or an SRQ
   std::optional<LocalBuffer> local;
 };
 

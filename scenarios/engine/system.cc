@@ -60,9 +60,14 @@ void System::end_setup() {
   sim::sleep_for(pause_after_setup);
   setup_ended_ = simulation_.now();
   network_.arm_faults(scenario_.faults);
+  for (std::size_t index = 0; index < nodes_.size(); ++index) {
+    nodes_[index]->engine().arm_faults(scenario_.nodes[index].card_faults);
+  }
   key_historian_.count_time_from(*setup_ended_);
   restart_metrics();
 }
+
+Time System::time_since_setup() const { return simulation_.now() - setup_ended_.value(); }
 
 void System::restart_metrics() {
   metrics_began_ = simulation_.now();
@@ -166,22 +171,6 @@ PointResult System::result() const {
   result.metrics =
       setup_ended_ ? counters_.metrics(ended_ - metrics_began_) : Counters{}.metrics({});
   return result;
-}
-
-std::vector<std::string> System::describe_idle_faults() const {
-  std::vector<std::string> notes;
-  for (std::size_t index = 0; setup_ended_ && index < scenario_.faults.size(); ++index) {
-    const auto* fault = std::get_if<fabric::NthPacketFault>(&scenario_.faults[index]);
-    if (fault == nullptr) continue;
-    const std::uint64_t matched = network_.packets_matched(index);
-    if (matched >= fault->nth) continue;
-    notes.push_back(fmt::format("The fault '{}' with nth {} never struck: {} matched its filter.",
-                                sim::name_of(fault->mishap), fault->nth,
-                                matched == 0   ? "no packet"
-                                : matched == 1 ? "only 1 packet"
-                                               : fmt::format("only {} packets", matched)));
-  }
-  return notes;
 }
 
 std::vector<std::string> System::metric_names() {

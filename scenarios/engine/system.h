@@ -48,6 +48,7 @@ class System {
 
   const Scenario& scenario() const { return scenario_; }
   sim::Simulation& simulation() { return simulation_; }
+  const fabric::Network& network() const { return network_; }
   Node& node(NodeIndex index) { return *nodes_.at(raw(index)); }
   checker::KeyHistorian& key_historian() { return key_historian_; }
 
@@ -57,6 +58,7 @@ class System {
   // One thread calls this when all connections are up. It pauses until their last packets have
   // drained, then arms the faults and starts the metrics and the clock.
   void end_setup();
+  Time time_since_setup() const;
   // Starts the metrics and the clock again, after a warm-up. The faults carry on.
   void restart_metrics();
   // Sleeps for as long as a user asks, or throws Failure at once if that would pass the limit.
@@ -78,8 +80,6 @@ class System {
 
   // After run(): the failure, if any, and the metrics that every run has. Workloads append theirs.
   PointResult result() const;
-  // A note for each fault whose nth packet never came.
-  std::vector<std::string> describe_idle_faults() const;
   static std::vector<std::string> metric_names();
 
  private:

@@ -124,5 +124,20 @@ TEST_CASE_METHOD(Workspace, "exec writes one point, with the faults that never s
   CHECK(hcasim({"exec", "--quiet", "--scenario", "s.yaml", "--", "true"}).err.empty());
 }
 
+TEST_CASE_METHOD(Workspace,
+                 "a scenario's nodes become the cards, and its faults fail their verbs") {
+  write("s.yaml", R"(
+nodes: {a: {device: connectx3}, b: {device: connectx3}, c: {device: connectx3}}
+faults:
+  - fail_verb: {node: c, verb: ibv_query_port, nth: 2, error: EIO}
+  - fail_verb: {node: a, verb: reg_mr}
+)");
+  const Finished run = hcasim(
+      {"exec", "--scenario", "s.yaml", "--", "sh", "-c",
+       "for i in 1 2 3; do ibv_devinfo -d mlx4_2 >/dev/null && echo up || echo failed; done"});
+  CHECK(run.out == "up\nfailed\nup\n");
+  CHECK_THAT(run.err, Contains("fewer calls of reg_mr on a") && !Contains("calls of query_port"));
+}
+
 }  // namespace
 }  // namespace hcasim::test

@@ -43,12 +43,11 @@ std::string describe_limits(const presets::Abilities& card) {
   std::vector<std::string_view> links;
   for (const fabric::LinkKind link : card.links) links.push_back(sim::name_of(link));
   return fmt::format(
-      "  Links: {}. At most: MTU {}, {} queue pairs of depth {}, {} keys, {} inline bytes, {} "
-      "pages "
-      "in a fast registration, {} in a message.",
+      "  Links: {}. At most: MTU {}, {} queue pairs of depth {}, {} SRQs of depth {}, {} keys, "
+      "{} inline bytes, {} pages in a fast registration, {} in a message.",
       fmt::join(links, ", "), card.max_mtu, card.max_queue_pairs, card.max_queue_depth,
-      card.max_keys, card.max_inline_bytes, card.max_fast_reg_pages,
-      sim::format_size(card.max_message_bytes));
+      card.max_srqs, card.max_srq_depth, card.max_keys, card.max_inline_bytes,
+      card.max_fast_reg_pages, sim::format_size(card.max_message_bytes));
 }
 
 void print_device(const presets::Preset& preset) {

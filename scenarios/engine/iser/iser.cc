@@ -28,12 +28,18 @@ bool causes_retransmission(const fabric::Fault& fault) {
   return true;
 }
 
+bool can_retransmit(const Scenario& scenario) {
+  const auto has_faulty_card = [](const NodeSpec& node) { return !node.card_faults.empty(); };
+  return std::ranges::any_of(scenario.faults, causes_retransmission) ||
+         std::ranges::any_of(scenario.nodes, has_faulty_card);
+}
+
 // Linux sends immediate data under the I/O's own key. If the command's ACK is lost, the card sends
 // it again, and by then that key may be dead. A run that is about loss should not end there.
 IserSettings resolve_immediate_lkey(IserSettings settings, const Scenario& scenario) {
   if (settings.immediate_lkey == ImmediateLkey::automatic) {
-    const bool at_risk = settings.registration == Registration::fast_reg &&
-                         std::ranges::any_of(scenario.faults, causes_retransmission);
+    const bool at_risk =
+        settings.registration == Registration::fast_reg && can_retransmit(scenario);
     settings.immediate_lkey = at_risk ? ImmediateLkey::dma : ImmediateLkey::registered;
   }
   return settings;

@@ -3,6 +3,7 @@ target_sources(hcasim_scenarios PRIVATE
   field.cc
   override.cc
   read_fabric.cc
+  read_faults.cc
   read_nodes.cc
   read_objects.cc
   read_requests.cc

@@ -47,13 +47,16 @@ struct Nodes {
   Directory<NodeIndex> names{"node"};
 };
 
+enum class Driven { by_workload, by_programs };
+
 // Sets the parameters that `section` names, and refuses keys that are neither those nor `others`.
 void read_parameters(const Field& section, const std::vector<presets::Parameter>& parameters,
                      Words others);
 
 Nodes read_nodes(const Field& section);
 fabric::Config read_fabric(const Field& section, const Nodes& nodes);
-std::vector<fabric::Fault> read_faults(const Field& section, const Nodes& nodes);
+// Gives the fabric's faults, and leaves the others with their nodes.
+std::vector<fabric::Fault> read_faults(const Field& section, Nodes& nodes, Driven driven);
 Workload read_workload(const Field& section, const Nodes& nodes);
 Script read_script(const Field& root, const Nodes& nodes);
 

@@ -10,7 +10,6 @@ namespace hcasim::scenarios {
 namespace {
 
 using fabric::LinkKind;
-using fabric::Mishap;
 
 bool has_link(const NodeSpec& node, LinkKind link) {
   return std::ranges::count(node.preset->abilities.links, link) > 0;
@@ -36,54 +35,6 @@ void check_cards(const Field& section, const fabric::Config& config, const Nodes
   }
 }
 
-std::optional<fabric::Lid> read_lid(const Field& node, const Nodes& nodes) {
-  if (!node) return std::nullopt;
-  return fabric::lid_of_node(raw(nodes.names.find(node)));
-}
-
-fabric::PacketFilter read_filter(const Field& fault, const Nodes& nodes) {
-  fabric::PacketFilter filter{read_lid(fault["from"], nodes), read_lid(fault["to"], nodes)};
-  if (filter.from && filter.from == filter.to) fault["to"].fail("no packet goes to its own sender");
-  if (const Field packet = fault["packet"]) filter.kind = packet.choice<fabric::PacketKind>();
-  return filter;
-}
-
-fabric::Fault read_mishap(const Field& fault, Mishap mishap, const Nodes& nodes) {
-  Words keys{"from", "to", "packet", "nth", "rate"};
-  if (mishap == Mishap::delay) keys.emplace_back("by");
-  fault.allow(keys);
-  const fabric::PacketFilter filter = read_filter(fault, nodes);
-  const Time delay = mishap == Mishap::delay ? fault["by"].time() : Time{};
-  const Field nth = fault["nth"];
-  if (const Field rate = fault["rate"]) {
-    if (nth) rate.fail_at_key("a fault has either 'nth' or 'rate', not both");
-    return fabric::RandomFault{mishap, filter, rate.fraction(), delay};
-  }
-  return fabric::NthPacketFault{mishap, filter, nth ? nth.count<std::uint64_t>(1) : 1, delay};
-}
-
-fabric::Fault read_loss(const Field& fault, const Nodes& nodes) {
-  fault.allow({"rate", "from", "to", "packet"});
-  return fabric::RandomFault{Mishap::drop, read_filter(fault, nodes), fault["rate"].fraction()};
-}
-
-fabric::Fault read_link_down(const Field& fault, const Nodes& nodes) {
-  fault.allow({"node", "at", "for"});
-  fabric::LinkDownFault outage{.node = read_lid(fault["node"], nodes)};
-  if (const Field at = fault["at"]) outage.at = at.time();
-  if (const Field duration = fault["for"]) outage.duration = duration.time();
-  return outage;
-}
-
-fabric::Fault read_fault(const Field& item, const Nodes& nodes) {
-  const Field fault =
-      item.only_entry("fault", {"drop", "corrupt", "duplicate", "delay", "loss", "link_down"});
-  if (const auto mishap = sim::named<Mishap>(fault.key())) {
-    return read_mishap(fault, *mishap, nodes);
-  }
-  return fault.key() == "loss" ? read_loss(fault, nodes) : read_link_down(fault, nodes);
-}
-
 }  // namespace
 
 fabric::Config read_fabric(const Field& section, const Nodes& nodes) {
@@ -107,13 +58,6 @@ fabric::Config read_fabric(const Field& section, const Nodes& nodes) {
   }
   check_cards(section, config, nodes);
   return config;
-}
-
-std::vector<fabric::Fault> read_faults(const Field& section, const Nodes& nodes) {
-  std::vector<fabric::Fault> faults;
-  if (!section) return faults;
-  for (const Field& item : section.items()) faults.push_back(read_fault(item, nodes));
-  return faults;
 }
 
 }  // namespace hcasim::scenarios

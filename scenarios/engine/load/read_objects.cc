@@ -14,6 +14,20 @@ class ObjectReader {
   explicit ObjectReader(ScriptScope& scope)
       : scope_{scope}, nodes_{scope.nodes}, script_{scope.script} {}
 
+  void read_srq(const Field& entry) {
+    entry.allow({"node", "pd", "depth", "limit"});
+    SrqSpec srq{read_object(entry)};
+    const presets::Abilities& card = nodes_.abilities(srq.node);
+    nodes_.require(card.max_srqs > 0, srq.node, "shared receive queues", entry);
+    count(srqs_[srq.node], card.max_srqs, "SRQs", entry);
+    if (const Field field = entry["depth"]) {
+      srq.depth = field.count<std::uint32_t>(1, card.max_srq_depth);
+    }
+    if (const Field field = entry["limit"]) srq.limit = field.count<std::uint32_t>(0, srq.depth);
+    scope_.srq_names.add(srq.name, static_cast<SrqIndex>(script_.srqs.size()));
+    script_.srqs.push_back(std::move(srq));
+  }
+
   void read_queue_pairs(const Field& section) {
     const std::vector<Field> entries = section.entries();
     for (const Field& entry : entries) read_queue_pair(entry);
@@ -87,9 +101,8 @@ class ObjectReader {
   }
 
   void read_queue_pair(const Field& entry) {
-    if (const Field srq = entry["srq"]) srq.fail_at_key(not_yet("shared receive queues"));
-    entry.allow(
-        {"node", "peer", "pd", "timeout", "retry_count", "rnr_retry", "min_rnr_timer", "depth"});
+    entry.allow({"node", "peer", "pd", "timeout", "retry_count", "rnr_retry", "min_rnr_timer",
+                 "depth", "srq"});
     QpSpec qp{read_object(entry)};
     const presets::Abilities& card = nodes_.abilities(qp.node);
     count(queue_pairs_[qp.node], card.max_queue_pairs, "queue pairs", entry);
@@ -102,8 +115,17 @@ class ObjectReader {
     if (const Field field = entry["depth"]) {
       qp.depth = field.count<std::uint32_t>(1, card.max_queue_depth);
     }
+    if (const Field field = entry["srq"]) qp.srq = srq_on(qp.node, field);
     scope_.qp_names.add(qp.name, static_cast<QpIndex>(script_.queue_pairs.size()));
     script_.queue_pairs.push_back(std::move(qp));
+  }
+
+  SrqIndex srq_on(NodeIndex node, const Field& name) const {
+    const SrqIndex index = scope_.srq_names.find(name);
+    const SrqSpec& srq = scope_.srq(index);
+    if (srq.node == node) return index;
+    name.fail(fmt::format("{} is on node {}, but this queue pair is on {}", quote(srq.name),
+                          quote(nodes_[srq.node].name), quote(nodes_[node].name)));
   }
 
   void check_peer(QpIndex index, const Field& field) const {
@@ -127,6 +149,7 @@ class ObjectReader {
   Script& script_;
   std::map<std::pair<NodeIndex, std::string>, PdIndex> pds_;
   std::map<NodeIndex, std::uint32_t> queue_pairs_;
+  std::map<NodeIndex, std::uint32_t> srqs_;
   std::map<NodeIndex, std::uint32_t> keys_;
 };
 
@@ -134,6 +157,7 @@ class ObjectReader {
 
 void read_objects(const Field& root, ScriptScope& scope) {
   ObjectReader reader{scope};
+  for (const Field& entry : root["srqs"].entries()) reader.read_srq(entry);
   reader.read_queue_pairs(root["queue_pairs"]);
   for (const Field& entry : root["regions"].entries()) reader.read_region(entry);
   for (const Field& entry : root["fast_regions"].entries()) reader.read_fast_region(entry);

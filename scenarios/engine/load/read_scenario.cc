@@ -8,8 +8,8 @@
 namespace hcasim::scenarios {
 namespace {
 
-constexpr std::array<std::string_view, 5> script_sections{"script", "queue_pairs", "regions",
-                                                          "fast_regions", "windows"};
+constexpr std::array<std::string_view, 6> script_sections{"script",  "queue_pairs",  "srqs",
+                                                          "regions", "fast_regions", "windows"};
 
 Workload read_work(const Field& root, const Nodes& nodes) {
   const Field workload = root["workload"];
@@ -56,18 +56,17 @@ std::vector<Expectation> read_expectations(const Field& section, const Scenario&
   return expectations;
 }
 
-Scenario read_surroundings(const Field& root, const Nodes& nodes) {
+Scenario read_surroundings(const Field& root, Nodes& nodes, Driven driven) {
   Scenario scenario;
   if (const Field seed = root["seed"]) scenario.seed = seed.count<std::uint64_t>();
   scenario.fabric = read_fabric(root["fabric"], nodes);
-  scenario.faults = read_faults(root["faults"], nodes);
+  scenario.faults = read_faults(root["faults"], nodes, driven);
   return scenario;
 }
 
 }  // namespace
 
 void check_sections(const Field& root) {
-  if (const Field srqs = root["srqs"]) srqs.fail_at_key(not_yet("shared receive queues"));
   Words keys{"name",     "description", "seed",    "nodes",  "fabric",         "faults",
              "workload", "sweep",       "compare", "expect", "expect_findings"};
   keys.insert(keys.end(), script_sections.begin(), script_sections.end());
@@ -80,7 +79,7 @@ void check_sections(const Field& root) {
 Scenario read_scenario(const Field& root) {
   check_sections(root);
   Nodes nodes = read_nodes(root["nodes"]);
-  Scenario scenario = read_surroundings(root, nodes);
+  Scenario scenario = read_surroundings(root, nodes, Driven::by_workload);
   scenario.workload = read_work(root, nodes);
   scenario.nodes = std::move(nodes.specs);
   scenario.expectations = read_expectations(root["expect"], scenario);
@@ -89,7 +88,7 @@ Scenario read_scenario(const Field& root) {
 
 Scenario read_system(const Field& root) {
   Nodes nodes = read_nodes(root["nodes"]);
-  Scenario scenario = read_surroundings(root, nodes);
+  Scenario scenario = read_surroundings(root, nodes, Driven::by_programs);
   scenario.nodes = std::move(nodes.specs);
   return scenario;
 }

@@ -62,9 +62,17 @@ class StepReader {
   }
 
   Action receive(const Field& step) {
-    if (const Field srq = step["srq"]) srq.fail_at_key(not_yet("shared receive queues"));
-    step.allow({"qp", "region", "offset", "length"});
+    step.allow({"qp", "srq", "region", "offset", "length"});
+    if (const Field name = step["srq"]) {
+      if (step["qp"]) name.fail_at_key("a receive goes to a 'qp' or an 'srq', not both");
+      const SrqIndex srq = scope_.srq_names.find(name);
+      return Receive{srq, scope_.payload(scope_.srq(srq).node, step)};
+    }
     const QpIndex qp = scope_.qp_names.find(step["qp"]);
+    if (const std::optional<SrqIndex> srq = scope_.qp(qp).srq) {
+      step["qp"].fail(fmt::format("{} takes its receives from the SRQ {}: post to that, with 'srq'",
+                                  quote(scope_.qp(qp).name), quote(scope_.srq(*srq).name)));
+    }
     return Receive{qp, scope_.payload(scope_.qp(qp).node, step)};
   }
 

@@ -12,6 +12,7 @@ namespace hcasim::scenarios {
 // A script as it is being read, and the names that its steps may use.
 struct ScriptScope {
   const QpSpec& qp(QpIndex index) const { return script.queue_pairs[raw(index)]; }
+  const SrqSpec& srq(SrqIndex index) const { return script.srqs[raw(index)]; }
   NodeIndex peer_node(QpIndex index) const { return qp(qp(index).peer).node; }
 
   // A region, fast region or window that must be on `node`. Keys are only numbers, so one from
@@ -39,6 +40,7 @@ struct ScriptScope {
   const Nodes& nodes;
   Script script;
   Directory<QpIndex> qp_names{"queue pair"};
+  Directory<SrqIndex> srq_names{"SRQ"};
   Directory<KeyOwner> key_names{"region or window"};
 };
 

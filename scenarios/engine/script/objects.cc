@@ -31,6 +31,10 @@ void ScriptObjects::create(const Location*& at) {
     at = &spec.location;
     add(WindowIndex{index++}, {context(spec.node).alloc_window(spec.type, pd(spec)).rkey});
   }
+  for (const SrqSpec& spec : script_.srqs) {
+    at = &spec.location;
+    create(spec);
+  }
   for (const QpSpec& spec : script_.queue_pairs) {
     at = &spec.location;
     create(spec);
@@ -49,10 +53,17 @@ void ScriptObjects::create(const RegionSpec& spec, RegionIndex index) {
   add(index, {region.key, raw(address), spec.size});
 }
 
+void ScriptObjects::create(const SrqSpec& spec) {
+  verbs::Srq& made = context(spec.node).create_srq({.capacity = spec.depth, .pd = pd(spec)});
+  if (spec.limit > 0) verbs::require(made.arm(spec.limit), "set an SRQ's limit");
+  srqs_.push_back(&made);
+}
+
 void ScriptObjects::create(const QpSpec& spec) {
   verbs::Context& program = context(spec.node);
   verbs::Cq& send_cq = program.create_cq(cq_capacity(spec.depth));
-  verbs::Cq& receive_cq = program.create_cq(cq_capacity(spec.depth));
+  const std::uint32_t receives = spec.srq ? script_.srqs.at(raw(*spec.srq)).depth : spec.depth;
+  verbs::Cq& receive_cq = program.create_cq(cq_capacity(receives));
   verbs::Qp& made = program.create_qp({.send_cq = &send_cq,
                                        .receive_cq = &receive_cq,
                                        .pd = pd(spec),
@@ -60,7 +71,8 @@ void ScriptObjects::create(const QpSpec& spec) {
                                                     .receive_requests = spec.depth,
                                                     .send_sges = 1,
                                                     .inline_bytes = spec.max_inline},
-                                       .role = verbs::QpRole::privileged});
+                                       .role = verbs::QpRole::privileged,
+                                       .srq = spec.srq ? &srq(*spec.srq) : nullptr});
   system_.key_historian().name_qp(made.lid(), made.number(), spec.name);
   qps_.push_back({spec, program, send_cq, receive_cq, made});
 }

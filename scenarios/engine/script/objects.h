@@ -45,6 +45,7 @@ class ScriptObjects {
   const std::map<NodeIndex, verbs::Context*>& contexts() const { return contexts_; }
   const std::vector<ScriptQp>& qps() const { return qps_; }
   ScriptQp& qp(QpIndex index) { return qps_.at(raw(index)); }
+  verbs::Srq& srq(SrqIndex index) { return *srqs_.at(raw(index)); }
   Grant& grant(const KeyOwner& owner) { return grants_.at(owner); }
   verbs::Key key(const KeyRef& reference) const;
   host::VirtualAddress address(const RegionSlice& slice) const;
@@ -52,6 +53,7 @@ class ScriptObjects {
   std::string describe(verbs::Key key, NodeIndex node) const;
 
  private:
+  void create(const SrqSpec& spec);
   void create(const QpSpec& spec);
   void create(const RegionSpec& spec, RegionIndex index);
   void add(const KeyOwner& owner, const Grant& grant);
@@ -62,6 +64,7 @@ class ScriptObjects {
   const Script& script_;
   std::map<NodeIndex, verbs::Context*> contexts_;
   std::vector<verbs::Pd> pds_;
+  std::vector<verbs::Srq*> srqs_;
   std::vector<ScriptQp> qps_;
   std::map<KeyOwner, Grant> grants_;
 };

@@ -131,9 +131,9 @@ class RequestWriter {
   verbs::SendRequest& request_;
 };
 
-std::string describe_size(const ScriptQp& qp, std::uint32_t capacity) {
-  if (capacity == qp.spec.depth) return std::to_string(capacity);
-  return fmt::format("{} (depth {}, which the provider rounds up)", capacity, qp.spec.depth);
+std::string describe_size(std::uint32_t depth, std::uint32_t capacity) {
+  if (capacity == depth) return std::to_string(capacity);
+  return fmt::format("{} (depth {}, which the provider rounds up)", capacity, depth);
 }
 
 std::string explain_send_refusal(const ScriptQp& qp, std::size_t requests, Errno error) {
@@ -142,7 +142,7 @@ std::string explain_send_refusal(const ScriptQp& qp, std::size_t requests, Errno
         "its send queue of {} is full\n"
         "  A slot is free again once expect_send has taken its completion, or a later one.\n"
         "  Take completions sooner, or raise the QP's depth.",
-        describe_size(qp, qp.qp.capacity().send_requests));
+        describe_size(qp.spec.depth, qp.qp.capacity().send_requests));
   }
   if (error == Errno::enomem) {
     return fmt::format("it takes at most {} B of inline data", qp.qp.capacity().inline_bytes);
@@ -151,15 +151,35 @@ std::string explain_send_refusal(const ScriptQp& qp, std::size_t requests, Errno
   return fmt::format("the provider refuses the request with {}", sim::name_of(error));
 }
 
-std::string explain_receive_refusal(const ScriptQp& qp, Errno error) {
+std::string explain_receive_refusal(const std::string& size, Errno error) {
   if (error != Errno::enomem) {
     return fmt::format("the provider refuses the receive with {}", sim::name_of(error));
   }
   return fmt::format(
       "its receive queue of {} is full\n"
       "  A slot is free again once expect_recv has taken its completion.\n"
-      "  Take completions sooner, or raise the QP's depth.",
-      describe_size(qp, qp.qp.capacity().receive_requests));
+      "  Take completions sooner, or raise its depth.",
+      size);
+}
+
+void post_receive(ScriptObjects& objects, QpIndex index, const verbs::ReceiveRequest& request) {
+  const ScriptQp& qp = objects.qp(index);
+  const Errno outcome = qp.qp.post_receive(request);
+  if (outcome == Errno::ok) return;
+  const std::string size = describe_size(qp.spec.depth, qp.qp.capacity().receive_requests);
+  throw Failure{
+      fmt::format("cannot post to {}: {}", qp.spec.name, explain_receive_refusal(size, outcome))};
+}
+
+void post_receive(ScriptObjects& objects, SrqIndex index, const verbs::ReceiveRequest& request) {
+  verbs::Srq& srq = objects.srq(index);
+  const Errno outcome = srq.post_receive(request);
+  if (outcome == Errno::ok) return;
+  const SrqSpec& spec = objects.script().srqs.at(raw(index));
+  const std::string size =
+      describe_size(spec.depth, verbs::require(srq.query(), "query an SRQ").max_wr);
+  throw Failure{
+      fmt::format("cannot post to {}: {}", spec.name, explain_receive_refusal(size, outcome))};
 }
 
 std::string describe_outcome(Errno outcome) {
@@ -187,11 +207,8 @@ void post(ScriptObjects& objects, const Post& step) {
 }
 
 void post(ScriptObjects& objects, const Receive& step) {
-  const ScriptQp& qp = objects.qp(step.qp);
-  const Errno outcome = qp.qp.post_receive({.local = scatter_list(objects, step.local)});
-  if (outcome == Errno::ok) return;
-  throw Failure{
-      fmt::format("cannot post to {}: {}", qp.spec.name, explain_receive_refusal(qp, outcome))};
+  const verbs::ReceiveRequest request{.local = scatter_list(objects, step.local)};
+  std::visit([&](auto queue) { post_receive(objects, queue, request); }, step.queue);
 }
 
 void release(ScriptObjects& objects, const Release& step) {

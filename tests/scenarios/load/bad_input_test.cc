@@ -198,12 +198,6 @@ TEST_CASE("a feature of the format that is not built yet says so") {
           {"expect_findings=[some-rule]", "does not support checker findings yet"},
           {"expect_findings=[]", "accepted"},
       });
-  check_assignments(script_sample + "- recv: {qp: p}\n",
-                    {
-                        {"srqs.s={node: a}", "does not support shared receive queues yet"},
-                        {"queue_pairs.p.srq=s", "does not support shared receive queues yet"},
-                        {"script.0.recv.srq=s", "does not support shared receive queues yet"},
-                    });
 }
 
 TEST_CASE("a bad sweep or override says where it came from") {
@@ -245,6 +239,33 @@ TEST_CASE("a parameter's bad value is told its unit and range") {
            "'1us' is not a whole number from 1 to 1000000; the unit is cycles"},
           {"nodes.a.clock=0", "from 1 to 10000; the unit is MHz"},
           {"nodes.a.pcie_max_payload=300", "'300' is not a power of two from 128B to 4KiB"},
+      });
+}
+
+TEST_CASE("a bad use of an SRQ is refused") {
+  check_assignments(
+      script_sample + "- recv: {qp: p}\nsrqs: {s: {node: a, depth: 8}}",
+      {
+          {"srqs.s.limit=8", "accepted"},
+          {"srqs.s.limit=9", "'9' is not between 0 and 8"},
+          {"srqs.s.depth=16384", "'16384' is not between 1 and 16383"},
+          {"queue_pairs.p.srq=t", "no SRQ is named 't'"},
+          {"queue_pairs.q.srq=s", "'s' is on node 'a', but this queue pair is on 'b'"},
+          {"queue_pairs.p.srq=s", "'p' takes its receives from the SRQ 's'"},
+          {"script.0.recv.srq=s", "not both"},
+          {"script.0.recv={srq: s, region: far}", "'far' is on node 'b'"},
+      });
+}
+
+TEST_CASE("a bad fault of a card is refused") {
+  check_assignments(
+      iser_sample,
+      {
+          {"faults=[port_down: {at: 1ms}]", "needs the key 'node'"},
+          {"faults=[device_fatal: {node: a, for: 1ms}]", "unknown key 'for'"},
+          {"faults=[fail_request: {node: a, status: success}]", "needs an error status"},
+          {"faults=[fail_request: {node: a, queue: rcv}]", "did you mean 'recv'?"},
+          {"faults=[fail_verb: {node: a}]", "'fail_verb' is for hcasim exec"},
       });
 }
 

@@ -1,4 +1,5 @@
 hcasim_tests(run scenarios
+  faults_test.cc
   notes_test.cc
   perftest_test.cc
   script_test.cc

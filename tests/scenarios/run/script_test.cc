@@ -270,5 +270,21 @@ TEST_CASE("a QP may be connected to another on its node, or to itself") {
                     settings));
 }
 
+TEST_CASE("an SRQ is reused round and round, and says when it is full") {
+  const Settings shared{"srqs.pool={node: server, depth: 2}", "queue_pairs.s.srq=pool"};
+  passing(script_of(R"(
+- repeat:
+    count: 50
+    steps:
+    - recv: {srq: pool, region: far}
+    - send: {qp: c, region: near, length: 5000}
+    - expect_recv: {qp: s, length: 5000}
+    - expect_send: {qp: c}
+- expect_memory: {region: far, length: 5000, fill: 0x11})",
+                    shared));
+  CHECK_THAT(failure_of(script_of("\n- repeat: {count: 9, steps: [recv: {srq: pool}]}", shared)),
+             Contains("round 4 of 9: cannot post to pool: its receive queue of 3 (depth 2,"));
+}
+
 }  // namespace
 }  // namespace hcasim::scenarios::testing

@@ -160,8 +160,9 @@ expect:
 }
 
 auto shipped_scripts() {
-  return Catch::Generators::values<std::string>(
-      {"basics", "windows", "fast_registration", "key_errors", "faults", "sweep"});
+  return Catch::Generators::values<std::string>({"basics", "windows", "fast_registration",
+                                                 "key_errors", "faults", "card_faults",
+                                                 "shared_receives", "sweep"});
 }
 
 TEST_CASE("the shipped scripts pass, with the metrics announced") {
