@@ -2,7 +2,7 @@
 
 // What the preload library and the simulator say to each other. Each thread of a hosted program
 // has its own SOCK_SEQPACKET connection. A message is a Request or a Reply, then a payload, with
-// at most one descriptor attached. Every request but `block` gets exactly one reply.
+// at most one descriptor attached. Every request gets exactly one reply.
 
 #include <atomic>
 #include <compare>
@@ -65,9 +65,6 @@ enum class Operation : std::uint32_t {
   // Timed only. Like `sleep`, but a DMA write to the process or an event for it ends the wait,
   // though not before the request's `now`. `value` may be `never`.
   wait,
-  // Timed only, and without reply. The thread is entering a system call that may block: a hint
-  // to look at its state in /proc. It is running again as soon as /proc says so.
-  block,
   // A socket has started to listen.
   listen,
 };

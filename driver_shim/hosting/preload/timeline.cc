@@ -19,6 +19,8 @@ namespace {
 // work, but that takes longer than the first figure to show in memory.
 constexpr Picoseconds lead_at_verbs = 100 * nanosecond;
 constexpr Picoseconds lead_at_clock_reads = 100 * microsecond;
+// A long loop around the clock, such as a calibration, may lead by this fraction of its length.
+constexpr Picoseconds clock_loop_divisor = 16;
 
 // A program may be trying several queues in turn, so the first empty polls do not wait.
 constexpr unsigned quick_polls = 4;
@@ -30,6 +32,7 @@ constexpr Picoseconds most_patience = millisecond;
 struct ThreadTime {
   bool enlisted = false;
   Picoseconds now = 0;
+  Picoseconds in_clock_loop = 0;
   unsigned empty_polls = 0;
   Picoseconds patience = first_patience;
 };
@@ -103,7 +106,8 @@ void catch_up() {
 Picoseconds read_time() {
   const InsideLibrary inside;
   spend(run_status().costs.clock_read);
-  limit_lead(lead_at_clock_reads);
+  own_time.in_clock_loop += run_status().costs.clock_read;
+  limit_lead(std::max(lead_at_clock_reads, own_time.in_clock_loop / clock_loop_divisor));
   return thread_time();
 }
 
@@ -129,6 +133,7 @@ void pause_after_empty_poll() {
 }
 
 void note_progress() {
+  own_time.in_clock_loop = 0;
   own_time.empty_polls = 0;
   own_time.patience = first_patience;
 }

@@ -17,7 +17,6 @@ Connection::Connection(Kernel& kernel, Descriptor socket)
 }
 
 void Connection::on_request(RequestMessage request) {
-  if (request.header.operation == Operation::block) return;
   if (!process_) return greet(std::move(request));
   const Time start = kernel_.pacer->start_of(from_protocol(request.header.now));
   requests_.push_back({std::move(request), start});
