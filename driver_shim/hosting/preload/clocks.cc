@@ -10,6 +10,7 @@
 #include <cstdlib>
 
 #include "driver_shim/hosting/preload/interpose.h"
+#include "driver_shim/hosting/preload/run.h"
 #include "driver_shim/hosting/preload/system.h"
 
 namespace hcasim::hosting::preload {
@@ -33,6 +34,21 @@ constinit ClockOrigins origins;
 
 timespec read_clock(clockid_t clock) {
   return later_by(origins.readings[clock], read_time() - origins.time);
+}
+
+// A loop that watches gettimeofday and does nothing else would get each answer a hundred times.
+// It sees the same answers if some of those turns are left out.
+void skip_repeated_readings() {
+  constexpr int most_repeats = 8;
+  static constinit thread_local Picoseconds last_read = 0;
+  static constinit thread_local int repeats = 0;
+  const Picoseconds now = thread_time();
+  repeats = now == last_read + run_status().costs.clock_read ? repeats + 1 : 0;
+  if (repeats == most_repeats) {
+    spend(microsecond - (now - origins.time) % microsecond);
+    repeats = 0;
+  }
+  last_read = thread_time();
 }
 
 }  // namespace
@@ -113,6 +129,7 @@ HCASIM_INTERPOSE(clock_gettime, clock_gettime_hook);
 extern "C" int gettimeofday_hook(timeval* reading, void* zone) {
   if (!is_timed()) return HCASIM_NEXT(gettimeofday)(reading, zone);
   if (zone != nullptr) syscall(SYS_gettimeofday, nullptr, zone);
+  skip_repeated_readings();
   const timespec now = read_clock(CLOCK_REALTIME);
   if (reading != nullptr) *reading = {.tv_sec = now.tv_sec, .tv_usec = now.tv_nsec / 1000};
   return 0;

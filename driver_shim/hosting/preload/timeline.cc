@@ -17,10 +17,8 @@ namespace {
 
 // How far a thread may run ahead while the card has nothing to do. Another thread may yet give it
 // work, but that takes longer than the first figure to show in memory.
-constexpr Picoseconds lead_at_verbs = 100 * nanosecond;
-constexpr Picoseconds lead_at_clock_reads = 100 * microsecond;
-// A long loop around the clock, such as a calibration, may lead by this fraction of its length.
-constexpr Picoseconds clock_loop_divisor = 16;
+constexpr Picoseconds least_lead = 100 * nanosecond;
+constexpr Picoseconds most_lead = 2 * millisecond;
 
 // A program may be trying several queues in turn, so the first empty polls do not wait.
 constexpr unsigned quick_polls = 4;
@@ -32,7 +30,7 @@ constexpr Picoseconds most_patience = millisecond;
 struct ThreadTime {
   bool enlisted = false;
   Picoseconds now = 0;
-  Picoseconds in_clock_loop = 0;
+  Picoseconds last_progress = 0;
   unsigned empty_polls = 0;
   Picoseconds patience = first_patience;
 };
@@ -100,14 +98,14 @@ void spend(Picoseconds duration) {
 }
 
 void catch_up() {
-  if (is_timed()) limit_lead(lead_at_verbs);
+  if (is_timed()) limit_lead(least_lead);
 }
 
 Picoseconds read_time() {
   const InsideLibrary inside;
   spend(run_status().costs.clock_read);
-  own_time.in_clock_loop += run_status().costs.clock_read;
-  limit_lead(std::max(lead_at_clock_reads, own_time.in_clock_loop / clock_loop_divisor));
+  const Picoseconds idle = own_time.now - own_time.last_progress;
+  limit_lead(std::clamp(idle / 8, least_lead, most_lead));
   return thread_time();
 }
 
@@ -133,7 +131,7 @@ void pause_after_empty_poll() {
 }
 
 void note_progress() {
-  own_time.in_clock_loop = 0;
+  own_time.last_progress = own_time.now;
   own_time.empty_polls = 0;
   own_time.patience = first_patience;
 }

@@ -31,7 +31,8 @@ void spend(Picoseconds duration);
 // Lets the simulator reach the thread's time, so that memory is as it should be by now.
 void catch_up();
 
-// The time for a clock read. Cheaper than catch_up(): it lets other threads lag further behind.
+// The time for a clock read. The longer a thread has done nothing else, the further it may run
+// ahead of the others, or calibrating a clock would take a round trip for each read.
 Picoseconds read_time();
 
 void sleep_until(Picoseconds time);
