@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <csignal>
 
 #include "driver_shim/hosting/preload/clocks.h"
 #include "driver_shim/hosting/preload/interpose.h"
@@ -51,6 +52,7 @@ extern "C" int poll_hook(pollfd* files, nfds_t count, int timeout) {
   });
 }
 HCASIM_INTERPOSE(poll, poll_hook);
+HCASIM_INTERPOSE(__poll_chk, poll_hook);
 
 extern "C" int ppoll_hook(pollfd* files, nfds_t count, const timespec* timeout,
                           const sigset_t* mask) {
@@ -61,6 +63,7 @@ extern "C" int ppoll_hook(pollfd* files, nfds_t count, const timespec* timeout,
                            });
 }
 HCASIM_INTERPOSE(ppoll, ppoll_hook);
+HCASIM_INTERPOSE(__ppoll_chk, ppoll_hook);
 
 extern "C" int epoll_wait_hook(int epoll, epoll_event* events, int most, int timeout) {
   return await_descriptors(timeout_of(timeout), [&](bool waits) {
@@ -98,6 +101,26 @@ extern "C" int select_hook(int count, fd_set* in, fd_set* out, fd_set* faulty, t
   });
 }
 HCASIM_INTERPOSE(select, select_hook);
+
+// Any handled signal ends these, and the spin probe's must not.
+extern "C" int pselect_hook(int count, fd_set* in, fd_set* out, fd_set* faulty,
+                            const timespec* timeout, const sigset_t* mask) {
+  stop_quick_spin_timer();
+  return HCASIM_NEXT(pselect)(count, in, out, faulty, timeout, mask);
+}
+HCASIM_INTERPOSE(pselect, pselect_hook);
+
+extern "C" int pause_hook() {
+  stop_quick_spin_timer();
+  return HCASIM_NEXT(pause)();
+}
+HCASIM_INTERPOSE(pause, pause_hook);
+
+extern "C" int sigsuspend_hook(const sigset_t* mask) {
+  stop_quick_spin_timer();
+  return HCASIM_NEXT(sigsuspend)(mask);
+}
+HCASIM_INTERPOSE(sigsuspend, sigsuspend_hook);
 
 // A loop around a read that does not block is one more way to poll.
 extern "C" ssize_t read_hook(int descriptor, void* data, size_t size) {

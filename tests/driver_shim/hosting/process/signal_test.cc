@@ -78,6 +78,19 @@ TEST_CASE_METHOD(Hosts, "a hail of signals interrupts no verb") {
   setitimer(ITIMER_REAL, &timer, nullptr);
 }
 
+TEST_CASE_METHOD(Hosts, "a pause after a verb lasts until the program's own signal") {
+  struct sigaction action {};
+  action.sa_handler = count_signal;
+  const ScopedHandler handler{SIGALRM, action};
+  const Link link{*this};
+  const itimerval timer{.it_interval = {.tv_usec = 50'000}, .it_value = {.tv_usec = 50'000}};
+  REQUIRE(setitimer(ITIMER_REAL, &timer, nullptr) == 0);
+  ibv_req_notify_cq(link.requester.send_cq(), 0);
+  pause();
+  alarm(0);
+  CHECK(signals_seen > 0);
+}
+
 TEST_CASE_METHOD(Hosts, "a signal ends a simulated sleep", "[timed]") {
   struct sigaction action {};
   action.sa_handler = count_signal;
