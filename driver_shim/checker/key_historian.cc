@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "sim/invariant.h"
@@ -44,7 +45,8 @@ std::string describe_installation(const hca::KeyEntry& entry) {
   if (entry.kind == hca::KeyKind::window_type_1) return "allocated as a type 1 window";
   if (entry.kind == hca::KeyKind::window_type_2) return "allocated as a type 2 window";
   if (entry.state == hca::KeyState::free) return "allocated for fast registration";
-  return "registered: " + describe_grant(entry);
+  return fmt::format("registered with tag {:#04x}: {}", hca::tag_of(entry.key),
+                     describe_grant(entry));
 }
 
 // The two things that the failed check compared, where the rest of the story does not show them.
@@ -93,8 +95,18 @@ void KeyHistorian::name_key(hca::Lid lid, hca::Key key, std::string name) {
   cards_.at(lid).key_names[hca::with_tag(key, 0)] = std::move(name);
 }
 
+void KeyHistorian::History::narrow_to(hca::Key key) {
+  const std::uint64_t own = total - before_installation;
+  const auto first = changes.end() - static_cast<std::ptrdiff_t>(std::min(own, changes.size()));
+  const auto gave_it = [key](const hca::KeyChanged& change) { return change.entry.key == key; };
+  if (std::none_of(first, changes.end(), gave_it)) return;
+  changes.erase(changes.begin(), first);
+  total = own;
+}
+
 void KeyHistorian::record(Card& card, const hca::KeyChanged& event) {
   History& history = card.histories[event.index];
+  if (event.change == KeyChange::installed) history.before_installation = history.total;
   history.changes.push_back(event);
   ++history.total;
 }
@@ -103,7 +115,9 @@ void KeyHistorian::record(Card& card, const hca::KeyRefused& event) const {
   const auto known = card.histories.find(event.index);
   const auto [refusal, is_first] = card.refusals.try_emplace(
       event.user.qpn, Refusal{event, known == card.histories.end() ? History{} : known->second});
-  if (is_first && listener_) listener_(tell(card, refusal->second));
+  if (!is_first) return;
+  refusal->second.history.narrow_to(event.key);
+  if (listener_) listener_(tell(card, refusal->second));
 }
 
 std::string KeyHistorian::explain(hca::Lid lid, hca::Qpn qpn) const {

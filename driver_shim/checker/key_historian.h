@@ -44,9 +44,14 @@ class KeyHistorian {
   std::string explain() const;
 
  private:
+  // Of one entry of the key table, which objects hold in turn.
   struct History {
+    // Leaves out the earlier objects, if the key is the present one's.
+    void narrow_to(hca::Key key);
+
     boost::circular_buffer<hca::KeyChanged> changes{changes_kept};
     std::uint64_t total = 0;
+    std::uint64_t before_installation = 0;  // how many of the total were of earlier objects
   };
   struct Refusal {
     hca::KeyRefused event;
