@@ -6,7 +6,8 @@ hcasim_tests(tools tools
 )
 target_link_libraries(tools_tests PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(tools_tests PRIVATE HCASIM_COMMAND="$<TARGET_FILE:hcasim>")
-add_dependencies(tools_tests hcasim)
+target_compile_definitions(tools_tests PRIVATE VERBS_CASES="$<TARGET_FILE:exec_tests>")
+add_dependencies(tools_tests hcasim exec_tests)
 
 # A sanitizer's runtime cannot be linked statically, so this takes none of the project's options.
 add_executable(static_program static_program.cc)

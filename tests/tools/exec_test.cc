@@ -139,5 +139,14 @@ faults:
   CHECK_THAT(run.err, Contains("fewer calls of reg_mr on a") && !Contains("calls of query_port"));
 }
 
+TEST_CASE_METHOD(Workspace, "a key that a card refuses is explained, unless exec is quiet") {
+  const Finished told = hcasim({"exec", "--", VERBS_CASES, "--warn", "NoTests", "a bad lkey*"});
+  CHECK(told.status == 0);
+  CHECK_THAT(told.err, Catch::StartsWith("hcasim: mlx4_") && Contains(" refused key 0x"));
+  const Finished quiet = hcasim({"exec", "-q", "--", VERBS_CASES, "a bad lkey*"});
+  CHECK(quiet.status == 0);
+  CHECK(quiet.err.empty());
+}
+
 }  // namespace
 }  // namespace hcasim::test
