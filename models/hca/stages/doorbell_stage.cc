@@ -32,6 +32,7 @@ void DoorbellStage::decode(const PendingDoorbell& pending) {
   QueuePair* qp = core_.find_qp(pending.doorbell.qpn);
   if (qp == nullptr || qp->context.send_ring.entries == 0) return;
   if (qp->context.doorbell_page != pending.doorbell.page) return;
+  if (qp->state == QpState::init || qp->state == QpState::rtr) return;
 
   qp->send.doorbell = {pending.doorbell.sent, pending.arrived, chip_.now()};
   if (pending.wqe && take_wqe(*qp, pending)) return;

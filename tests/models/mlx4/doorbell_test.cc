@@ -36,6 +36,21 @@ TEST_CASE_METHOD(Loop, "a send doorbell counts only on the QP's own UAR") {
   CHECK(cqe(1) == Words{0x48, 0, 0, 0, 0, 4, 0, 0x4a});
 }
 
+TEST_CASE_METHOD(Loop, "a send doorbell before RTS is dropped, and its WQE waits for the next") {
+  const Words mailbox = qp_mailbox(qp);
+  REQUIRE(command(to_rst_qp, qp.number) == ok);
+  write_send(qp, inline_send(7));
+  for (const Op step : {rst2init_qp, init2rtr_qp}) {
+    REQUIRE(command(step, qp.number, mailbox) == ok);
+    ring(qp);
+    run();
+  }
+  REQUIRE(command(rtr2rts_qp, qp.number, mailbox) == ok);
+  CHECK(received() == 0);
+  ring(qp);
+  CHECK(received() == 7);
+}
+
 TEST_CASE_METHOD(Loop, "a BlueFlame burst stands in for the ring's WQE if it arrives whole") {
   // The two copies differ here only to show which one is used.
   write_send(qp, inline_send(1));
