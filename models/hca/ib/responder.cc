@@ -133,6 +133,9 @@ bool on_unreliable_request(Core& core, Turn& turn, QueuePair& qp, Arrival& arriv
   if (outcome == Outcome::not_ready && qp.context.service == Service::ud) {
     core.chip.counters.add(Counter::datagrams_without_receive);
   }
+  // A QP's own receive can wait for a datagram that fits, but one from an SRQ must be given back.
+  if (outcome == Outcome::receive_too_short && qp.context.service == Service::ud && !qp.context.srq)
+    return true;
   switch (outcome) {
     case Outcome::executed:
     case Outcome::stalled: break;

@@ -76,6 +76,14 @@ TEST_CASE_METHOD(Datagrams, "a datagram is dropped for its Q_Key, its P_Key or w
   CHECK(is_unwritten(cqe(0)));
 }
 
+TEST_CASE_METHOD(Datagrams, "a datagram that is too long is dropped, and leaves its receive") {
+  post_receive(second, {44, dma_key, high(buffer), low(buffer), 0, 0x100, 0, 0});
+  post(first, with(datagram(1, 0x49), 64, 0x80000005));
+  CHECK(is_unwritten(cqe(0)));
+  post(first, datagram(1, 0x49));
+  CHECK(cqe(0) == Words{0x49, 0, 0x48, 1, 0, 44, 0, 0x01});
+}
+
 TEST_CASE_METHOD(Datagrams, "after a send error a UD QP still receives, and can send again") {
   Words bad_key = datagram(1, 0x49);
   std::ranges::copy(Words{4, 0xbad00, 0, 0}, bad_key.begin() + 16);
