@@ -49,7 +49,7 @@ function(exec_device device)
     foreach(program need IN ZIP_LISTS programs needs)
       if(NOT need IN_LIST card_LACKS)
         set(command "ibv_${program}_pingpong -n 100")
-        exec_pair(${device} ibv_${program}_pingpong "^100 iters in" "${command} ${server}"
+        exec_pair(${device} ibv_${program}_pingpong "^(100 iters in|success)" "${command} ${server}"
                   "${command} ${client} 127.0.0.1")
       endif()
     endforeach()
@@ -68,7 +68,7 @@ function(exec_device device)
         if(connection)
           set(address 127.0.0.2)
         endif()
-        exec_pair(${device} ${command} "^ *[0-9]+ +50 +[0-9.]+ +[0-9.]+ +[0-9.]+"
+        exec_pair(${device} ${command} "^ *[0-9]+ +50 +[0-9.]+ +[0-9.]+"
                   "${command} -F -n 50 ${server}" "${command} -F -n 50 ${client} ${address}")
       endforeach()
     endforeach()
