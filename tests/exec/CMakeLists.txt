@@ -35,6 +35,13 @@ function(exec_device device)
 
   set(rping "rping -p $PORT -a 127.0.0.2 -C 10 -vV")
   exec_pair(${device} rping "rdma-ping-9:" "${rping} -s" "${rping} -c")
+  exec_pair(${device} rdma_client "end 0" "rdma_server -p $PORT"
+            "rdma_client -p $PORT -s 127.0.0.2")
+  exec_pair(${device} ucmatose "return status 0" "ucmatose -p $PORT -c 4 -m"
+            "ucmatose -p $PORT -c 4 -m -s 127.0.0.2")
+  if(NOT ud IN_LIST card_LACKS)
+    exec_pair(${device} udaddy "return status 0" "udaddy -p $PORT" "udaddy -p $PORT -s 127.0.0.2")
+  endif()
 
   set(connections -R)
   if(NOT ib IN_LIST card_LACKS)
