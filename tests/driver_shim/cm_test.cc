@@ -46,7 +46,8 @@ struct CmBench : Bench {
     network.arm_faults({&fault, 1});
   }
 
-  // The low byte of each MAD's attribute: 10 REQ, 12 REJ, 13 REP, 14 RTU, 15 DREQ, 16 DREP.
+  // The low byte of each MAD's attribute: 10 REQ, 12 REJ, 13 REP, 14 RTU, 15 DREQ, 16 DREP, 17
+  // SIDR_REQ.
   std::vector<int> messages() const {
     std::vector<int> attributes;
     for (const SeenPacket& packet : packets) {
@@ -135,6 +136,37 @@ TEST_CASE_METHOD(CmBench, "disconnecting flushes the QP and tells the peer, desp
   CHECK(messages() == std::vector{0x15, 0x16, 0x15, 0x16});
   CHECK(outgoing->state == cm::State::disconnected);
   CHECK(incoming->state == cm::State::disconnected);
+}
+
+TEST_CASE_METHOD(CmBench, "a lookup whose reply is lost is answered again, and reported once") {
+  strike(fabric::Mishap::drop, b.lid, 1);
+  run({[&] {
+         outgoing = require(client->request({b.lid, port}, Service::ud, {}, {}), "look up");
+         client->wait_while(*outgoing, cm::State::request_sent);
+       },
+       [&] {
+         require(server->reply(*server->next_request(port), Qpn{77}, {.qkey = 5}), "reply");
+         CHECK(server->next_request(port, sim::now() + 10ms) == nullptr);
+       }});
+  CHECK(std::ranges::count(messages(), 0x17) == 2);
+  CHECK(outgoing->state == cm::State::established);
+  CHECK(outgoing->peer_qpn == Qpn{77});
+  CHECK(outgoing->peer.qkey == 5);
+}
+
+TEST_CASE_METHOD(CmBench, "the CM carries XRC and IPv6 addresses") {
+  const cm::Ip ip{6, {0xfd, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}};
+  run([&] {
+    outgoing = require(client->request({b.lid, port, ip}, Service::xrc, Qpn{66}, {}, {.port = 9}),
+                       "request");
+    incoming = server->next_request(port);
+    require(server->reply(*incoming, Qpn{77}, {}), "reply");
+    client->wait_while(*outgoing, cm::State::request_sent);
+  });
+  CHECK(incoming->service == Service::xrc);
+  CHECK(incoming->local_address.ip == ip);
+  CHECK(incoming->peer_address.port == 9);
+  CHECK(outgoing->peer_qpn == Qpn{77});
 }
 
 }  // namespace

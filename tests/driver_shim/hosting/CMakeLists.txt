@@ -3,3 +3,5 @@ hcasim_tests(hosting driver_shim
   server_test.cc
   stand.cc
 )
+
+add_subdirectory(files)
