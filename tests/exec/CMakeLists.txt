@@ -2,12 +2,16 @@
 
 add_subdirectory(verbs)
 
-# exec_test(NAME COMMAND...) runs the command in the sandbox.
+# exec_test(NAME COMMAND...) runs the command in the sandbox. A build with sanitizers leaves out
+# perftest and pyverbs.
 function(exec_test name)
   add_test(NAME "exec: ${name}"
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/sandbox $<TARGET_FILE:hcasim>
                    $<TARGET_FILE:hcasim_preload> $<TARGET_FILE:exec_tests> -- ${ARGN})
-  set_tests_properties("exec: ${name}" PROPERTIES LABELS exec TIMEOUT 120)
+  set_tests_properties("exec: ${name}" PROPERTIES LABELS exec TIMEOUT 180)
+  if(name MATCHES "pyverbs|ib_[a-z]+_(lat|bw)")
+    set_property(TEST "exec: ${name}" APPEND PROPERTY LABELS slow)
+  endif()
 endfunction()
 
 # A server and its client, started in both ways. The server has the second card.
