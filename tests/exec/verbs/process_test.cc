@@ -1,9 +1,11 @@
 // Threads and processes that share the cards.
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <deque>
+#include <fstream>
 #include <future>
 
 #include "tests/exec/verbs/link.h"
@@ -52,12 +54,13 @@ class ForkedPeer {
     std::uint64_t address;
   };
 
-  explicit ForkedPeer(const Endpoint& parent) {
+  // The more ballast it has, the longer it takes to die.
+  explicit ForkedPeer(const Endpoint& parent, std::size_t ballast = 0) {
     std::array<int, 2> ends{};
     REQUIRE(pipe(ends.data()) == 0);
     process_ = fork();
     REQUIRE(process_ >= 0);
-    if (process_ == 0) serve(parent, ends[1]);
+    if (process_ == 0) serve(parent, ends[1], ballast);
     close(ends[1]);
     REQUIRE(read(ends[0], &offer, sizeof offer) == sizeof offer);
     close(ends[0]);
@@ -68,10 +71,21 @@ class ForkedPeer {
     waitpid(process_, nullptr, 0);
   }
 
+  // Returns once it has lost its memory, which comes before its files are closed.
+  void begin_to_kill() const {
+    kill(process_, SIGKILL);
+    for (std::size_t pages = 1; pages != 0;) {
+      pages = 0;
+      std::ifstream{"/proc/" + std::to_string(process_) + "/statm"} >> pages;
+    }
+  }
+
   Offer offer{};
 
  private:
-  [[noreturn]] static void serve(const Endpoint& parent, int pipe_end) noexcept {
+  [[noreturn]] static void serve(const Endpoint& parent, int pipe_end,
+                                 std::size_t ballast) noexcept {
+    (void)mmap(nullptr, ballast, PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
     Host host{1};
     Endpoint endpoint{host, {}};
     endpoint.connect(parent.host.card, parent.qp()->qp_num);
@@ -99,6 +113,20 @@ TEST_CASE_METHOD(Hosts, "a forked peer answers until it is killed, and then fall
   peer.reset();
   endpoint.send_ended(endpoint.post(request::rdma(IBV_WR_RDMA_WRITE, data, remote)),
                       {IBV_WC_RETRY_EXC_ERR});
+}
+
+TEST_CASE_METHOD(Hosts, "a dying peer gives the right data or none", "[ib]") {
+  Endpoint endpoint{client, {.timeout = 10, .retry_count = 2}};
+  const ForkedPeer peer{endpoint, std::size_t{128} << 20};
+  endpoint.connect(server.card, peer.offer.qpn);
+  const Remote remote{.address = peer.offer.address, .rkey = peer.offer.rkey};
+  const Slice data = client.fresh(0, 64);
+  endpoint.sent(endpoint.post(request::rdma(IBV_WR_RDMA_WRITE, data, remote)), IBV_WC_RDMA_WRITE);
+
+  peer.begin_to_kill();
+  endpoint.send_ended(endpoint.post(request::rdma(IBV_WR_RDMA_READ, data, remote)),
+                      {IBV_WC_SUCCESS, IBV_WC_RETRY_EXC_ERR});
+  client.check_memory();
 }
 
 TEST_CASE_METHOD(Hosts, "running another program leaves a connection as it was") {
