@@ -36,7 +36,7 @@ constexpr unsigned last_descriptor = ~0U;
 
 void keep_memory(int lease) {
   // Valgrind cannot run such a process, and before Linux 5.9 it could not drop its descriptors.
-  if (capture() != Capture::trap) return;
+  if (is_under_valgrind()) return;
   if (syscall(SYS_close_range, last_descriptor, last_descriptor, 0) != 0) return;
   void* stack = HCASIM_NEXT(mmap)(nullptr, keeper_stack_bytes, PROT_READ | PROT_WRITE,
                                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);

@@ -44,7 +44,7 @@ const protocol::Status* map_status() {
 }
 
 bool is_debugged() {
-  if (variable("LD_PRELOAD").find("vgpreload") != std::string_view::npos) return true;
+  if (is_under_valgrind()) return true;
   std::array<char, 1024> buffer;
   const std::string_view status = read_file("/proc/self/status", buffer);
   return !status.empty() && status.find("TracerPid:\t0\n") == std::string_view::npos;
@@ -72,6 +72,10 @@ const protocol::Status& run_status() {
 }
 
 bool binds_to_loopback() { return is_hosted() && environment.loopback; }
+
+bool is_under_valgrind() {
+  return variable("LD_PRELOAD").find("vgpreload") != std::string_view::npos;
+}
 
 Capture capture() {
   static const Capture chosen = choose_capture();

@@ -19,6 +19,7 @@ inline bool is_hosted() { return !run_folder().empty(); }
 const protocol::Status& run_status();
 
 bool binds_to_loopback();
+bool is_under_valgrind();
 
 enum class Capture {
   trap,  // Each store faults. This sees every one, in order.
