@@ -22,7 +22,7 @@ constexpr std::size_t keeper_stack_bytes = 8192;
 constexpr unsigned last_descriptor = ~0U;
 
 // It borrows a thread's local storage, which may go. So it has no canary, and no call may fail.
-[[gnu::no_stack_protector]] int hold_until_released(void* lease) {
+__attribute__((no_stack_protector)) int hold_until_released(void* lease) {
   syscall(SYS_dup2, lease, STDIN_FILENO);
   syscall(SYS_close_range, STDIN_FILENO + 1, last_descriptor, 0);
   syscall(SYS_setsid);  // out of reach of a signal to the program's group

@@ -144,9 +144,11 @@ void* map_device_pages(const File& file, void* address, std::size_t size, int pr
 void forget_device_pages(const void* address, std::size_t size) {
   if (page_count == 0) return;
   begin_stores();
-  page_count -= std::ranges::remove_if(device_pages(), [&](const DevicePage& page) {
-                  return lies_in(page.start, address, size);
-                }).size();
+  const std::span pages = device_pages();
+  const auto is_unmapped = [&](const DevicePage& page) {
+    return lies_in(page.start, address, size);
+  };
+  page_count = std::remove_if(pages.begin(), pages.end(), is_unmapped) - pages.begin();
   end_stores();
 }
 

@@ -20,11 +20,13 @@ namespace {
 constexpr Picoseconds least_lead = 100 * nanosecond;
 constexpr Picoseconds most_lead = 2 * millisecond;
 
-// A program may be trying several queues in turn, so the first empty polls do not wait.
-constexpr unsigned quick_polls = 4;
+// A program may be trying several queues in turn, so it waits only once it has been round them
+// twice, or seems not to be going round.
+constexpr unsigned quick_rounds = 2;
+constexpr unsigned most_quick_polls = 256;
 constexpr Picoseconds empty_poll_cost = 2 * nanosecond;
 
-constexpr Picoseconds first_patience = 128 * nanosecond;
+constexpr Picoseconds first_patience = microsecond;
 constexpr Picoseconds most_patience = millisecond;
 
 struct ThreadTime {
@@ -32,6 +34,8 @@ struct ThreadTime {
   Picoseconds now = 0;
   Picoseconds last_progress = 0;
   unsigned empty_polls = 0;
+  const void* first_polled = nullptr;
+  unsigned rounds = 0;
   Picoseconds patience = first_patience;
 };
 
@@ -122,17 +126,21 @@ void wait_for_card(Picoseconds deadline) {
   own_time.patience = std::min(2 * own_time.patience, most_patience);
 }
 
-void pause_after_empty_poll() {
+void pause_after_empty_poll(const void* source) {
   const KeepErrno keep;
   ++own_time.empty_polls;
   if (!is_timed()) return yield_processor(own_time.empty_polls);
-  if (own_time.empty_polls <= quick_polls) return spend(empty_poll_cost);
+  if (own_time.empty_polls == 1) own_time.first_polled = source;
+  if (source == own_time.first_polled) ++own_time.rounds;
+  if (own_time.rounds <= quick_rounds && own_time.empty_polls <= most_quick_polls)
+    return spend(empty_poll_cost);
   wait_for_card();
 }
 
 void note_progress() {
   own_time.last_progress = own_time.now;
   own_time.empty_polls = 0;
+  own_time.rounds = 0;
   own_time.patience = first_patience;
 }
 

@@ -40,8 +40,8 @@ void sleep_until(Picoseconds time);
 // Waits until the card writes to the process, or for a while that grows as long as it does not.
 void wait_for_card(Picoseconds deadline = protocol::never);
 
-// Untimed, this leaves the processor to the simulator and to peers.
-void pause_after_empty_poll();
+// `source` is what was polled. Untimed, this leaves the processor to the simulator and to peers.
+void pause_after_empty_poll(const void* source = nullptr);
 
 // The thread has posted or found something, so its next wait starts afresh.
 void note_progress();

@@ -97,8 +97,8 @@ int post_srq_recv(ibv_srq* srq, ibv_recv_wr* list, ibv_recv_wr** refused) {
       list, refused, [&] { return ops_of(srq->context).plain.post_srq_recv(srq, list, refused); });
 }
 
-void account_for_poll(int completions) {
-  if (completions <= 0) return pause_after_empty_poll();
+void account_for_poll(const void* cq, int completions) {
+  if (completions <= 0) return pause_after_empty_poll(cq);
   spend(run_status().costs.poll * completions);
   note_progress();
 }
@@ -107,7 +107,7 @@ int poll_cq(ibv_cq* cq, int most, ibv_wc* completions) {
   const InsideVerb inside;
   catch_up();
   const int count = ops_of(cq->context).plain.poll_cq(cq, most, completions);
-  account_for_poll(count);
+  account_for_poll(cq, count);
   return count;
 }
 
@@ -115,7 +115,7 @@ int start_poll(ibv_cq_ex* cq, ibv_poll_cq_attr* attributes) {
   const InsideVerb inside;
   catch_up();
   const int error = ops_of(cq).start_poll(cq, attributes);
-  account_for_poll(error == 0 ? 1 : 0);
+  account_for_poll(cq, error == 0 ? 1 : 0);
   return error;
 }
 
@@ -123,7 +123,7 @@ int start_poll(ibv_cq_ex* cq, ibv_poll_cq_attr* attributes) {
 int next_poll(ibv_cq_ex* cq) {
   const InsideVerb inside;
   const int error = ops_of(cq).next_poll(cq);
-  account_for_poll(error == 0 ? 1 : 0);
+  account_for_poll(cq, error == 0 ? 1 : 0);
   return error;
 }
 

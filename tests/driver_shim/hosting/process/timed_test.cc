@@ -63,6 +63,18 @@ TEST_CASE_METHOD(Hosts, "the cycle counter runs at cpuinfo's rate, in any thread
   CHECK(std::async(std::launch::async, cycles_in_a_millisecond).get() == expected);
 }
 
+TEST_CASE_METHOD(Hosts, "a look at each of many empty CQs does not wait for the card", "[timed]") {
+  std::vector<Owned<ibv_cq>> queues;
+  for (int i = 0; i < 16; ++i) {
+    queues.push_back(own(ibv_create_cq(client.card.context(), 1, nullptr, nullptr, 0)));
+  }
+  Link{*this}.send(server.at(0, 8));
+  CHECK(nanoseconds_for([&] {
+          ibv_wc completion{};
+          for (const Owned<ibv_cq>& cq : queues) CHECK(ibv_poll_cq(cq.get(), 1, &completion) == 0);
+        }) < 100);
+}
+
 TEST_CASE_METHOD(Hosts, "a spin on memory ends when the write lands", "[timed]") {
   Link link{*this};
   const Remote flag = server.expose(server.at(0, 8), may_write);
