@@ -44,7 +44,7 @@ function(exec_device device)
   exec_pair(${device} ucmatose "return status 0" "ucmatose -p $PORT -c 4 -m"
             "ucmatose -p $PORT -c 4 -m -s 127.0.0.2")
   if(NOT ud IN_LIST card_LACKS)
-    exec_pair(${device} udaddy "return status 0" "udaddy -p $PORT" "udaddy -p $PORT -s 127.0.0.2")
+    exec_pair(${device} udaddy "return status 0" udaddy "udaddy -s 127.0.0.2")
   endif()
 
   set(connections -R)
