@@ -1,3 +1,10 @@
+# It decodes and steps x86-64 instructions. Elsewhere the rest of hcasim builds without it.
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  message(WARNING "hcasim exec needs x86-64, so its library is left out")
+  add_custom_target(hcasim_preload)
+  return()
+endif()
+
 # The library runs inside other people's programs, which may bring a sanitizer and a C++ runtime
 # of their own. So it has neither.
 foreach(property IN ITEMS COMPILE_OPTIONS LINK_OPTIONS COMPILE_DEFINITIONS)
