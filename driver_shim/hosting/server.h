@@ -29,7 +29,8 @@ struct ServerOptions {
 // booted. Destroy it before them, and do not simulate after that.
 class Server {
  public:
-  // Listens on a socket in the folder. Throws std::system_error.
+  // Listens on a socket in the folder, and lifts this process's soft limit on descriptors. Throws
+  // std::system_error.
   Server(sim::Simulation& simulation, const ServerOptions& options);
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;

@@ -23,9 +23,10 @@ TEST_CASE_METHOD(Workspace, "exec passes on arguments, streams and the status") 
 }
 
 TEST_CASE_METHOD(Workspace, "a program inherits descriptors and signals as it would without exec") {
-  write("report", "ls /proc/self/fd; grep -E '^Sig(Ign|Blk)' /proc/self/status");
+  write("report", "ls /proc/self/fd; ulimit -n; grep -E '^Sig(Ign|Blk)' /proc/self/status");
   const auto report = [this](const std::string& launcher) {
-    return finish(start({"sh", "-c", "trap '' HUP; exec " + launcher + " sh report 7<report",
+    return finish(start({"sh", "-c",
+                         "trap '' HUP; ulimit -Sn 100; exec " + launcher + " sh report 7<report",
                          HCASIM_COMMAND}))
         .out;
   };

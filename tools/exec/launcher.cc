@@ -37,6 +37,7 @@ void read_from_nowhere() {
 Heritage Heritage::of_this_process() {
   Heritage heritage{.process_group = getpgrp(), .descriptors = open_descriptors()};
   sigprocmask(SIG_BLOCK, nullptr, &heritage.blocked_signals);
+  getrlimit(RLIMIT_NOFILE, &heritage.descriptor_limit);
   sigemptyset(&heritage.ignored_signals);
   for (int signal = 1; signal < NSIG; ++signal) {
     struct sigaction action {};
@@ -69,6 +70,7 @@ void Launcher::restore_heritage() const {
   for (const int descriptor : open_descriptors()) {
     if (!heritage_.descriptors.contains(descriptor)) close(descriptor);
   }
+  setrlimit(RLIMIT_NOFILE, &heritage_.descriptor_limit);
   for (int signal = 1; signal < NSIG; ++signal) {
     std::signal(signal, sigismember(&heritage_.ignored_signals, signal) == 1 ? SIG_IGN : SIG_DFL);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sys/resource.h>
 #include <sys/types.h>
 
 #include <csignal>
@@ -19,6 +20,7 @@ struct Heritage {
   sigset_t blocked_signals{};
   sigset_t ignored_signals{};
   std::set<int> descriptors;
+  rlimit descriptor_limit{};
 };
 
 struct Command {

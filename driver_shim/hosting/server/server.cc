@@ -1,11 +1,24 @@
 #include "driver_shim/hosting/server.h"
 
+#include <sys/resource.h>
+
 #include <list>
 
 #include "driver_shim/hosting/server/connection.h"
 #include "sim/simulation.h"
 
 namespace hcasim::hosting {
+namespace {
+
+// The server holds a descriptor for every thread and file of all its programs.
+void raise_descriptor_limit() {
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+}  // namespace
 
 class Server::State {
  public:
@@ -36,6 +49,7 @@ class Server::State {
 
 Server::Server(sim::Simulation& simulation, const ServerOptions& options)
     : state_{std::make_unique<State>(simulation.scheduler, options)} {
+  raise_descriptor_limit();
   std::filesystem::create_directories(sysfs());
 }
 
