@@ -52,7 +52,7 @@ struct HostedSystem::Parts {
   Parts(const Scenario& scenario, const HostingOptions& options)
       : system{scenario, {.pcap = options.pcap}} {
     system.key_historian().narrate_to(options.explain);
-    system.begin_hosting();
+    system.boot();
     nodes = hosted_nodes(system, idle_verb_faults);
     // The programs share one machine, whose processor is the first node's.
     server = std::make_unique<hosting::Server>(
@@ -61,6 +61,7 @@ struct HostedSystem::Parts {
                                                     .timed = options.timed,
                                                     .warn = options.warn});
     hosting::add_devices(system.simulation(), *server, nodes);
+    system.begin_hosting();
   }
 
   System system;

@@ -92,6 +92,8 @@ bool System::run(std::function<void()> epilogue) {
   return !failure_;
 }
 
+void System::boot() { run_tasks(); }
+
 void System::begin_hosting() {
   spawn("the set-up", [this] { end_setup(); });
   run_tasks();

@@ -70,8 +70,9 @@ class System {
   // The `epilogue` of a run that passed is a last thread, whose time is not counted.
   bool run(std::function<void()> epilogue = {});
 
-  // In place of run(), for an owner that advances the simulation itself. The first boots the
-  // drivers and ends the set-up, or throws Failure.
+  // In place of run(), for an owner that advances the simulation itself. Between the first two,
+  // which throw Failure, it can question the cards before any fault is armed.
+  void boot();
   void begin_hosting();
   void end_hosting();
 

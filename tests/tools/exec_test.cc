@@ -140,6 +140,17 @@ faults:
   CHECK_THAT(run.err, Contains("fewer calls of reg_mr on a") && !Contains("calls of query_port"));
 }
 
+TEST_CASE_METHOD(Workspace, "a card that fails at once is still listed, and the other works") {
+  write("s.yaml", R"(
+nodes: {a: {device: connectx3}, b: {device: connectx3}}
+faults: [device_fatal: {node: a}]
+)");
+  const Finished run = hcasim({"exec", "--scenario", "s.yaml", "--", "sh", "-c",
+                               "ibv_devices | grep -c mlx4; for i in 0 1; do ibv_devinfo -d "
+                               "mlx4_$i >/dev/null && echo up || echo failed; done"});
+  CHECK(run.out == "2\nfailed\nup\n");
+}
+
 TEST_CASE_METHOD(Workspace, "a key that a card refuses is explained, unless exec is quiet") {
   const Finished told = hcasim({"exec", "--", VERBS_CASES, "--warn", "NoTests", "a bad lkey*"});
   CHECK(told.status == 0);
