@@ -99,6 +99,15 @@ TEST_CASE_METHOD(Hosts, "RDMA writes and reads reach a region, and an immediate 
   link.requester.sent(id, IBV_WC_RDMA_WRITE);
 }
 
+TEST_CASE_METHOD(Hosts, "a region may be given addresses that start at zero") {
+  Link link{*this};
+  const Slice slice = server.at(8192, 6000);
+  const Owned<ibv_mr> region = own(ibv_reg_mr_iova2(
+      server.pd(), slice.actual.data(), slice.length(), 0, IBV_ACCESS_LOCAL_WRITE | may_write));
+  link.write(Remote{slice, 0, region->rkey}.part(4000, 2000));
+  link.is_denied(IBV_WR_RDMA_WRITE, {slice, slice.address(), region->rkey});
+}
+
 TEST_CASE_METHOD(Hosts, "atomics return the old word and work on all 64 bits", "[atomics]") {
   Link link{*this};
   const Remote word = server.expose(server.at(0, 4096), may_atomic).part(136, 8);
