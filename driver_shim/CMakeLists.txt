@@ -1,4 +1,4 @@
-hcasim_layer(driver_shim open_device.cc)
+hcasim_layer(driver_shim adapter.cc)
 target_link_libraries(hcasim_driver_shim PUBLIC hcasim::models)
 
 add_subdirectory(verbs)

@@ -40,7 +40,10 @@ struct ClockInfo {
   std::uint32_t offset_in_page = 0;  // of its high word, in the page that programs may map
 };
 
+enum class Transport : std::uint8_t { infiniband, iwarp };
+
 struct DeviceAttributes {
+  Transport transport = Transport::infiniband;
   Lid lid{};
   std::uint32_t max_mtu = 0;
   std::uint32_t max_qp = 0;
@@ -55,6 +58,8 @@ struct DeviceAttributes {
   std::uint8_t max_qp_rd_atom = 0;       // as a responder
   std::uint8_t max_qp_init_rd_atom = 0;  // as a requester
   bool memory_extensions = false;        // fast registration, local and remote invalidation
+  bool read_with_invalidate = false;
+  std::uint32_t max_fmr_maps = 0;  // between two unmappings of an FMR; 0 if the card has none
   bool type_1_windows = false;
   bool type_2_windows = false;
   Key local_dma_lkey{};  // lets a privileged QP use bus addresses

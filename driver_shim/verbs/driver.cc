@@ -20,6 +20,15 @@ Errno Driver::reregister_region(Key /*key*/, const RegionChange& /*change*/) {
   return Errno::eopnotsupp;
 }
 
+Result<Key> Driver::alloc_fmr(const FmrSpec& /*spec*/) { return Errno::eopnotsupp; }
+
+Result<Key> Driver::map_fmr(Key /*key*/, std::span<const host::BusAddress> /*pages*/,
+                            std::uint64_t /*iova*/) {
+  return Errno::eopnotsupp;
+}
+
+Errno Driver::unmap_fmrs(std::span<const Key> /*keys*/) { return Errno::eopnotsupp; }
+
 Errno Driver::resize_cq(Cqn /*cqn*/, std::uint32_t /*entries*/, host::VirtualAddress /*buffer*/) {
   return Errno::eopnotsupp;
 }

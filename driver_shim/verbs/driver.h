@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "driver_shim/verbs/attributes.h"
 #include "driver_shim/verbs/qp_attributes.h"
@@ -55,6 +56,14 @@ class Driver {
   virtual Errno reregister_region(Key key, const RegionChange& change);
   virtual Errno deregister_region(Key key) = 0;
   virtual Errno dealloc_window(Key key) = 0;
+
+  // An FMR is named by any key that it has had, and freed by deregister_region() once unmapped.
+  virtual Result<Key> alloc_fmr(const FmrSpec& spec);
+  // Maps whole pages at `iova`, which starts a page, under a new key. It takes the CPU's time. The
+  // card may honour earlier keys until the FMR is unmapped. EINVAL after `max_fmr_maps` mappings.
+  virtual Result<Key> map_fmr(Key key, std::span<const host::BusAddress> pages, std::uint64_t iova);
+  // Returns once the card has dropped every key that these FMRs have had.
+  virtual Errno unmap_fmrs(std::span<const Key> keys);
 
   virtual Result<Cqn> create_cq(const CqSpec& spec) = 0;
   // `entries` is a power of two. On return the old buffer ends with the card's mark of a resize,

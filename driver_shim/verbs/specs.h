@@ -40,6 +40,13 @@ struct PhysicalRegionSpec {
   Access access = Access::none;
 };
 
+// A region that the CPU maps by writing the card's tables, with no command or work request.
+struct FmrSpec {
+  Pd pd{};
+  Access access = Access::none;
+  std::uint32_t max_pages = 0;  // of the host's size
+};
+
 // A re-registration changes what is present, and keeps the key.
 struct RegionChange {
   struct Range {

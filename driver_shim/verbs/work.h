@@ -100,6 +100,7 @@ struct SendRequest {
   bool solicited = false;
   bool fence = false;
   bool inline_data = false;
+  bool invalidate_sink = false;  // a read then invalidates the lkey of its one SGE
 };
 
 struct ReceiveRequest {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <optional>
@@ -190,6 +191,14 @@ void add_cpu(Table& table, host::CpuCosts& cpu) {
 }
 
 }  // namespace
+
+sim::Names<ReceiveLinking> names(ReceiveLinking /*tag*/) {
+  static constexpr auto table = std::to_array<sim::Name<ReceiveLinking>>({
+      {ReceiveLinking::prelinked, "prelinked"},
+      {ReceiveLinking::late, "late"},
+  });
+  return table;
+}
 
 std::vector<Parameter> parameters_of(NodeConfig& config) {
   Table table;

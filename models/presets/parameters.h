@@ -8,14 +8,21 @@
 #include "fabric/config.h"
 #include "models/hca/config.h"
 #include "models/host/config.h"
+#include "sim/names.h"
 
 namespace hcasim::presets {
+
+// When a provider gives a receive WQE the address of the next: before posting it, or only on
+// posting the next, which breaks a card that follows the links.
+enum class ReceiveLinking { prelinked, late };
+sim::Names<ReceiveLinking> names(ReceiveLinking);
 
 // Everything that can be set on a node: the card and the host around it.
 struct NodeConfig {
   hca::Config card;
   host::PcieConfig pcie;
   host::CpuCosts cpu;
+  ReceiveLinking receive_linking = ReceiveLinking::prelinked;  // not a parameter of a preset
 };
 
 // One setting, bound to the configuration that it changes.

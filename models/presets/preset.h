@@ -51,9 +51,14 @@ struct Abilities {
   bool windows = false;  // type 2 also needs the `memory_extensions` parameter
   bool read_with_invalidate = false;
   bool fmr = false;
+  bool memory_extensions = true;  // whether the parameter of that name may be true
+  bool atomics = true;
+  bool immediates = true;
+  bool linked_receives = false;  // the card follows the links between receive WQEs
 };
 
-enum class Family { mlx4 };
+// A front end, and the driver that goes with it. The two InfiniHosts share theirs, in two modes.
+enum class Family { mlx4, tavor, arbel, i40iw };
 
 struct Preset {
   std::string_view name;
@@ -62,6 +67,7 @@ struct Preset {
   std::string_view device_prefix;
   Abilities abilities;
   std::span<const Setting> settings;
+  bool uncalibrated = false;  // no timing of the card is published, and its results say so
 
   NodeConfig config() const;
   // What Linux calls a machine's cards of this kind, counting from 0.

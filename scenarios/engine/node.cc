@@ -1,10 +1,9 @@
 #include "scenarios/engine/node.h"
 
+#include "driver_shim/adapter.h"
 #include "driver_shim/cm/manager.h"
-#include "driver_shim/open_device.h"
 #include "fabric/port.h"
 #include "models/host/host.h"
-#include "models/mlx4/card.h"
 #include "sim/invariant.h"
 
 namespace hcasim::scenarios {
@@ -14,14 +13,15 @@ Node::Node(sim::Simulation& simulation, const NodeSpec& spec, fabric::Port& port
       spec_{spec},
       lid_{port.lid()},
       host_{std::make_unique<host::Host>(simulation, spec.config.pcie, spec.config.cpu)},
-      card_{std::make_unique<mlx4::Card>(simulation, spec.config.card, host_->pcie(), port)} {}
+      card_{std::make_unique<verbs::Adapter>(spec.preset->family, simulation, spec.config, *host_,
+                                             port)} {}
 
 Node::~Node() = default;
 
 hca::Engine& Node::engine() const { return card_->engine(); }
 
 void Node::boot(std::uint64_t seed) {
-  device_ = verbs::open_device(spec_.preset->family, *host_, lid_);
+  device_ = card_->open_device();
   cm_ = std::make_unique<cm::Manager>(simulation_, *device_, cm::Config{.seed = seed});
 }
 

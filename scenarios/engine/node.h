@@ -18,12 +18,10 @@ class Host;
 namespace hcasim::hca {
 class Engine;
 }
-namespace hcasim::mlx4 {
-class Card;
-}
 namespace hcasim::verbs {
+class Adapter;
 class Device;
-}
+}  // namespace hcasim::verbs
 namespace hcasim::cm {
 class Manager;
 }
@@ -56,7 +54,7 @@ class Node {
   const NodeSpec& spec_;
   fabric::Lid lid_;
   std::unique_ptr<host::Host> host_;
-  std::unique_ptr<mlx4::Card> card_;
+  std::unique_ptr<verbs::Adapter> card_;
   std::unique_ptr<verbs::Device> device_;
   std::unique_ptr<cm::Manager> cm_;
 };

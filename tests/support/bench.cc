@@ -5,8 +5,6 @@
 #include <stdexcept>
 #include <string>
 
-#include "driver_shim/open_device.h"
-
 namespace hcasim::test {
 namespace {
 
@@ -24,13 +22,13 @@ constexpr Time time_limit = std::chrono::seconds{300};
 }  // namespace
 
 Node::Node(sim::Simulation& simulation, const presets::NodeConfig& config, fabric::Port& port,
-           hca::Lid address)
+           hca::Lid address, presets::Family family)
     : lid{address},
       host{simulation, config.pcie, config.cpu},
-      card{simulation, config.card, host.pcie(), port} {}
+      card{family, simulation, config, host, port} {}
 
 void Node::boot() {
-  device = verbs::open_device(presets::Family::mlx4, host, lid);
+  device = card.open_device();
   context = &device->open_context();
 }
 
@@ -77,8 +75,8 @@ hca::QpState End::state() const { return require(qp.query(), "query a QP").state
 Bench::Bench(const BenchOptions& options)
     : simulation{options.mode},
       network{simulation, options.fabric, 2, options.seed},
-      a{simulation, options.node, network.port(0), fabric::lid_of_node(0)},
-      b{simulation, options.node, network.port(1), fabric::lid_of_node(1)} {
+      a{simulation, options.node, network.port(0), fabric::lid_of_node(0), options.family},
+      b{simulation, options.node, network.port(1), fabric::lid_of_node(1), options.family} {
   if (options.boot) run({[this] { a.boot(); }, [this] { b.boot(); }});
 }
 

@@ -6,10 +6,10 @@
 #include <optional>
 #include <vector>
 
-#include "driver_shim/verbs/device.h"
+#include "driver_shim/adapter.h"
 #include "fabric/ib/headers.h"
 #include "fabric/network.h"
-#include "models/mlx4/card.h"
+#include "models/hca/engine.h"
 #include "models/presets/preset.h"
 #include "sim/simulation.h"
 
@@ -21,6 +21,7 @@ inline constexpr hca::Access all_rights =
     hca::Access::local_write | hca::remote_rights | hca::Access::mw_bind;
 
 struct BenchOptions {
+  presets::Family family = presets::Family::mlx4;
   presets::NodeConfig node = presets::connectx3().config();
   fabric::Config fabric = presets::default_fabric();
   sim::Scheduler::Mode mode = sim::Scheduler::Mode::skip_idle_cycles;
@@ -28,10 +29,10 @@ struct BenchOptions {
   bool boot = true;
 };
 
-// A host with a ConnectX-3. Once it has booted, it has a device and one context.
+// A host with a card. Once it has booted, it has a device and one context.
 struct Node {
   Node(sim::Simulation& simulation, const presets::NodeConfig& config, fabric::Port& port,
-       hca::Lid address);
+       hca::Lid address, presets::Family family = presets::Family::mlx4);
 
   verbs::Driver& driver() const { return device->driver(); }
 
@@ -48,7 +49,7 @@ struct Node {
 
   hca::Lid lid;
   host::Host host;
-  mlx4::Card card;
+  verbs::Adapter card;
   std::unique_ptr<verbs::Device> device;
   verbs::Context* context = nullptr;
 };

@@ -102,7 +102,7 @@ Errno Qp::post_sends(std::span<const SendRequest> list) {
 }
 
 Errno Qp::check(const SendRequest& request) const {
-  if (!format_.supports(request.opcode)) return Errno::einval;
+  if (!format_.supports(request.opcode) || request.invalidate_sink) return Errno::einval;
   if (!verbs::has_data(request.opcode)) return Errno::ok;
   const verbs::Destination& to = request.destination;
   if (to.path.service_level > DatagramSegment::service_level::max ||
