@@ -11,6 +11,17 @@
 
 namespace hcasim::hosting::preload {
 
+// Not through dlsym, since allocators make system calls while they start.
+long call_kernel(long number, long a, long b, long c, long d, long e, long f) {
+  constexpr long largest_errno = 4095;
+  long result = number;
+  asm volatile("mov %4, %%r10; mov %5, %%r8; mov %6, %%r9; syscall"
+               : "+&a"(result)
+               : "D"(a), "S"(b), "d"(c), "g"(d), "g"(e), "g"(f)
+               : "rcx", "r8", "r9", "r10", "r11", "memory");
+  return result < 0 && result >= -largest_errno ? fail_with(static_cast<int>(-result)) : result;
+}
+
 int open_directly(const char* path, int flags) {
   return static_cast<int>(syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC));
 }

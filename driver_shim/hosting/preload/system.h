@@ -15,6 +15,9 @@
 
 namespace hcasim::hosting::preload {
 
+// Like syscall(), which this library replaces.
+long call_kernel(long number, long a, long b, long c, long d, long e, long f);
+
 int open_directly(const char* path, int flags);
 void close_directly(int descriptor);
 std::optional<protocol::FileId> identify(int descriptor);

@@ -1,6 +1,7 @@
 // The kernel's files, as a program sees them.
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/sysmacros.h>
 
 #include <filesystem>
@@ -56,6 +57,16 @@ TEST_CASE_METHOD(Hosts, "a program may close descriptors that it knows nothing o
           ring_every_doorbell(hosts);
           return 0;
         }) == 0);
+}
+
+TEST_CASE_METHOD(Hosts, "a doorbell page can be mapped through syscall(), as UCX's hooks do") {
+  const long file = client.card.context()->cmd_fd;
+  const long page = syscall(SYS_mmap, 0L, page_size, PROT_WRITE, MAP_SHARED, file, 0L);
+  REQUIRE(page != -1);
+  CHECK(syscall(SYS_munmap, page, page_size) == 0);
+  CHECK(syscall(SYS_munmap, page + 1, page_size) == -1);
+  CHECK(errno == EINVAL);
+  ring_every_doorbell(*this);
 }
 
 TEST_CASE("on request, a server's wildcard address becomes loopback") {
