@@ -23,6 +23,7 @@ add_library(hcasim_preload MODULE
   file_hooks.cc
   files.cc
   instructions.cc
+  interruptible_hooks.cc
   memory_keeper.cc
   mmio.cc
   path_hooks.cc

@@ -102,28 +102,9 @@ extern "C" int select_hook(int count, fd_set* in, fd_set* out, fd_set* faulty, t
 }
 HCASIM_INTERPOSE(select, select_hook);
 
-// Any handled signal ends these, and the spin probe's must not.
-extern "C" int pselect_hook(int count, fd_set* in, fd_set* out, fd_set* faulty,
-                            const timespec* timeout, const sigset_t* mask) {
-  stop_quick_spin_timer();
-  return HCASIM_NEXT(pselect)(count, in, out, faulty, timeout, mask);
-}
-HCASIM_INTERPOSE(pselect, pselect_hook);
-
-extern "C" int pause_hook() {
-  stop_quick_spin_timer();
-  return HCASIM_NEXT(pause)();
-}
-HCASIM_INTERPOSE(pause, pause_hook);
-
-extern "C" int sigsuspend_hook(const sigset_t* mask) {
-  stop_quick_spin_timer();
-  return HCASIM_NEXT(sigsuspend)(mask);
-}
-HCASIM_INTERPOSE(sigsuspend, sigsuspend_hook);
-
 // A loop around a read that does not block is one more way to poll.
 extern "C" ssize_t read_hook(int descriptor, void* data, size_t size) {
+  stop_quick_spin_timer();
   const ssize_t result = HCASIM_NEXT(read)(descriptor, data, size);
   if (result < 0 && errno == EAGAIN && is_timed()) pause_after_empty_poll();
   return result;
@@ -131,6 +112,7 @@ extern "C" ssize_t read_hook(int descriptor, void* data, size_t size) {
 HCASIM_INTERPOSE(read, read_hook);
 
 extern "C" ssize_t recv_hook(int socket, void* data, size_t size, int flags) {
+  stop_quick_spin_timer();
   const ssize_t result = HCASIM_NEXT(recv)(socket, data, size, flags);
   if (result < 0 && errno == EAGAIN && is_timed()) pause_after_empty_poll();
   return result;

@@ -11,6 +11,7 @@
 #include "driver_shim/hosting/preload/files.h"
 #include "driver_shim/hosting/preload/interpose.h"
 #include "driver_shim/hosting/preload/mmio.h"
+#include "driver_shim/hosting/preload/spin_probe.h"
 #include "driver_shim/hosting/preload/system.h"
 
 namespace hcasim::hosting::preload {
@@ -30,6 +31,7 @@ std::optional<void*> map_if_device(void* address, size_t size, int protection, i
 extern "C" ssize_t write_hook(int descriptor, const void* data, size_t size) {
   const File* file = find_file(descriptor);
   if (file != nullptr && file->is_device()) return write_command(descriptor, *file, data, size);
+  stop_quick_spin_timer();
   return HCASIM_NEXT(write)(descriptor, data, size);
 }
 HCASIM_INTERPOSE(write, write_hook);

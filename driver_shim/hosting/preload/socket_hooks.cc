@@ -10,6 +10,7 @@
 #include "driver_shim/hosting/preload/connection.h"
 #include "driver_shim/hosting/preload/interpose.h"
 #include "driver_shim/hosting/preload/run.h"
+#include "driver_shim/hosting/preload/spin_probe.h"
 #include "driver_shim/hosting/preload/system.h"
 
 namespace hcasim::hosting::preload {
@@ -60,6 +61,7 @@ extern "C" int connect_hook(int socket, const sockaddr* address, socklen_t size)
     const std::string_view path{local->sun_path, strnlen(local->sun_path, sizeof local->sun_path)};
     if (path.ends_with("/ibacm-unix.sock")) return fail_with(ECONNREFUSED);
   }
+  stop_quick_spin_timer();
   return HCASIM_NEXT(connect)(socket, address, size);
 }
 HCASIM_INTERPOSE(connect, connect_hook);

@@ -1,5 +1,7 @@
 // With --timed, every clock is the simulator's. So these bounds do not depend on the machine.
 #include <poll.h>
+#include <sys/socket.h>
+#include <sys/uio.h>
 
 #include <condition_variable>
 #include <fstream>
@@ -49,6 +51,27 @@ TEST_CASE_METHOD(Hosts, "timeouts pass in simulated time", "[timed]") {
           std::unique_lock lock{mutex};
           std::condition_variable{}.wait_for(lock, 2ms, [] { return false; });
         }) == about(2ms));
+}
+
+TEST_CASE_METHOD(Hosts, "a wait that follows a verb is not interrupted", "[timed]") {
+  std::array<int, 2> ends{};
+  REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) == 0);
+  const timeval timeout{.tv_usec = 1000};
+  REQUIRE(setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout) == 0);
+  const auto cq = own(ibv_create_cq(client.card.context(), 1, nullptr, nullptr, 0));
+  const auto error_after_a_verb = [&](auto wait) {
+    ibv_req_notify_cq(cq.get(), 0);
+    return wait() < 0 ? errno : 0;
+  };
+  char byte = 0;
+  iovec part{&byte, 1};
+  const sigset_t no_signals{};
+  const timespec length{.tv_nsec = 1'000'000};
+  CHECK(error_after_a_verb([&] { return read(ends[0], &byte, 1); }) == EAGAIN);
+  CHECK(error_after_a_verb([&] { return recv(ends[0], &byte, 1, 0); }) == EAGAIN);
+  CHECK(error_after_a_verb([&] { return readv(ends[0], &part, 1); }) == EAGAIN);
+  CHECK(error_after_a_verb([&] { return sigtimedwait(&no_signals, nullptr, &length); }) == EAGAIN);
+  for (const int end : ends) close(end);
 }
 
 TEST_CASE_METHOD(Hosts, "the cycle counter runs at cpuinfo's rate, in any thread", "[timed]") {
