@@ -1,6 +1,7 @@
 #include "driver_shim/hosting/preload/connection.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
 #include <sys/auxv.h>
 #include <sys/socket.h>
@@ -209,6 +210,13 @@ Answer call(protocol::Request request, std::span<const std::byte> payload) {
   const Answer answer = receive_answer(socket);
   reach(answer.reply.now);
   return answer;
+}
+
+void nap(timespec length) {
+  const bool is_connected = own_connection != nullptr && own_connection->is_open();
+  pollfd simulator{.fd = is_connected ? own_connection->socket : -1};
+  syscall(SYS_ppoll, &simulator, 1UL, &length, nullptr, 0UL);
+  if ((simulator.revents & POLLHUP) != 0) give_up("the simulator has gone");
 }
 
 bool owns_connections() { return connected_process == getpid(); }

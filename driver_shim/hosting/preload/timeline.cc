@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 #include <sched.h>
-#include <sys/syscall.h>
 
 #include <algorithm>
 
@@ -62,8 +61,7 @@ void limit_lead(Picoseconds most) {
 
 void yield_processor(unsigned empty_polls) {
   if (empty_polls % 256 == 0) {
-    const timespec nap{.tv_nsec = 50'000};
-    syscall(SYS_nanosleep, &nap, nullptr);
+    nap({.tv_nsec = 50'000});
   } else if (empty_polls % 8 == 0) {
     sched_yield();
   }

@@ -1,5 +1,6 @@
 // The kernel's files, as a program sees them.
 #include <fcntl.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
@@ -57,6 +58,21 @@ TEST_CASE_METHOD(Hosts, "a program may close descriptors that it knows nothing o
           ring_every_doorbell(hosts);
           return 0;
         }) == 0);
+}
+
+TEST_CASE("a program that only polls ends when the simulator hangs up") {
+  CHECK(status_of([] {
+          Hosts hosts;
+          ibv_cq* cq = ibv_create_cq(hosts.client.card.context(), 1, nullptr, nullptr, 0);
+          // The library's sockets have high numbers.
+          for (int descriptor = 100; descriptor < 1024; ++descriptor) {
+            shutdown(descriptor, SHUT_RDWR);
+          }
+          ibv_wc completion{};
+          for (int turn = 0; turn < 10'000; ++turn) ibv_poll_cq(cq, 1, &completion);
+          _exit(0);
+          return 0;
+        }) == 125);
 }
 
 TEST_CASE_METHOD(Hosts, "a doorbell page can be mapped through syscall(), as UCX's hooks do") {
