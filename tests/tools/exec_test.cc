@@ -59,6 +59,15 @@ TEST_CASE_METHOD(Workspace, "a program that cannot be hosted is refused, with th
   CHECK_THAT(run.err, Contains(reason));
 }
 
+TEST_CASE_METHOD(Workspace, "a lack of descriptors is named, wherever it strikes") {
+  const std::string limit = std::to_string(GENERATE(range(8, 12)));
+  const Finished run = finish(
+      start({"sh", "-c", "ulimit -n " + limit + "; exec \"$0\" exec -- true", HCASIM_COMMAND}));
+  CAPTURE(limit, run.err);
+  const bool is_named = run.err.find("Too many open files") != std::string::npos;
+  CHECK(run.status == (is_named ? 125 : 0));
+}
+
 TEST_CASE_METHOD(Workspace, "exec needs its library beside it, in a folder of any name") {
   const fs::path command = HCASIM_COMMAND;
   fs::create_directory(path("a b:c"));

@@ -80,7 +80,12 @@ void Launcher::restore_heritage() const {
 void Launcher::become(const Command& command, Input input, pid_t parent) const noexcept {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(raw(ExecStatus::own_failure));
-  restore_heritage();
+  try {
+    restore_heritage();
+  } catch (const std::exception& error) {
+    tell_user(fmt::format("cannot start {}: {}", command.arguments.front(), error.what()));
+    _exit(raw(ExecStatus::own_failure));
+  }
   if (input == Input::none) read_from_nowhere();
   for (const auto& [name, value] : variables_) setenv(name.c_str(), value.c_str(), 1);
 
