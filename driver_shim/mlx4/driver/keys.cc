@@ -217,7 +217,8 @@ Errno Keys::remove(Key key, bool is_window) {
 
 void Keys::destroy_all(ContextId context) {
   std::vector<Key> keys = verbs::owned_by(context, records_);
-  std::ranges::stable_partition(keys, [this](Key key) { return records_.at(key).is_window(); });
+  std::stable_partition(keys.begin(), keys.end(),
+                        [this](Key key) { return records_.at(key).is_window(); });
   for (const Key key : keys) {
     core_.commands.tear_down(removal(slot_of(records_.at(key).entry)));
     forget(key);

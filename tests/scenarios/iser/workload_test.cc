@@ -287,9 +287,11 @@ TEST_CASE("a dead link fails the point with its cause") {
 TEST_CASE("results repeat, also when every cycle is simulated") {
   const Text text{"ios: 8, queue_depth: 3, operation: mixed, io_size: 12KiB, invalidation: " +
                   GENERATE("remote"s, "local_awaited"s)};
-  const PointResult first = run(text);
-  CHECK(first == static_cast<PointResult>(run(text)));
-  CHECK(first == static_cast<PointResult>(run(text, {.every_cycle = true})));
+  const PointResult& first = run(text);
+  const PointResult& again = run(text);
+  const PointResult& ticked = run(text, {.every_cycle = true});
+  CHECK(first == again);
+  CHECK(first == ticked);
 }
 
 TEST_CASE("a run gives the metrics that were promised") {
