@@ -1,8 +1,13 @@
 hcasim_layer(fabric
   config.cc
   fault_injector.cc
+  framing.cc
   ib/crc.cc
   ib/headers.cc
+  iwarp/checksums.cc
+  iwarp/fpdu.cc
+  iwarp/segment.cc
+  iwarp/start_frame.cc
   link.cc
   network.cc
   pcap_writer.cc

@@ -9,7 +9,8 @@
 
 namespace hcasim::fabric {
 
-// A port's address. The node at index n has LID n + 1.
+// A port's address. The node at index n has LID n + 1. On Ethernet, its MAC and IP addresses end
+// in that number.
 enum class Lid : std::uint16_t {};
 constexpr Lid lid_of_node(std::size_t index) { return static_cast<Lid>(index + 1); }
 
@@ -20,6 +21,8 @@ constexpr bool is_multicast(Lid lid) { return lid >= first_multicast_lid && lid 
 // InfiniBand links are four lanes wide. Slowest first within each family.
 enum class LinkKind { sdr, ddr, qdr, fdr10, fdr, ethernet_10g };
 sim::Names<LinkKind> names(LinkKind);
+
+constexpr bool is_ethernet(LinkKind kind) { return kind == LinkKind::ethernet_10g; }
 
 // What is left for packets after line coding.
 Rate data_rate(LinkKind kind);

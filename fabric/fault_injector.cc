@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "fabric/ib/framing.h"
-#include "fabric/ib/headers.h"
+#include "fabric/framing.h"
 #include "sim/invariant.h"
 #include "sim/queue.h"
 #include "sim/stage.h"
@@ -13,25 +12,6 @@ namespace hcasim::fabric {
 namespace {
 
 constexpr std::uint64_t first_random_stream = 0xfa17'0000;
-
-std::optional<PacketKind> kind_of(const Packet& packet) {
-  const std::optional<ib::Headers> headers = ib::decode(packet);
-  if (!headers) return std::nullopt;
-  switch (headers->operation) {
-    case ib::Operation::send:
-      return headers->invalidate_key ? PacketKind::send_with_inv : PacketKind::send;
-    case ib::Operation::write: return PacketKind::write;
-    case ib::Operation::read_request: return PacketKind::read_request;
-    case ib::Operation::read_response: return PacketKind::read_response;
-    case ib::Operation::ack:
-    case ib::Operation::atomic_ack:
-      return ib::ack_kind(headers->syndrome) == ib::AckKind::ack ? PacketKind::ack
-                                                                 : PacketKind::nak;
-    case ib::Operation::compare_swap:
-    case ib::Operation::fetch_add: return PacketKind::atomic;
-  }
-  return std::nullopt;
-}
 
 }  // namespace
 
@@ -86,7 +66,7 @@ void FaultInjector::arm(std::span<const Fault> faults) {
 
 std::optional<Strike> FaultInjector::judge(Lid from, const Packet& packet) {
   if (faults_.empty()) return std::nullopt;
-  const Candidate candidate{from, ib::destination_of(packet), kind_of(packet)};
+  const Candidate candidate{from, framing::destination_of(packet), framing::kind_of(packet)};
   std::optional<Strike> verdict;
   for (Armed& armed : faults_) {
     const std::optional<Strike> strike = apply(armed, candidate);

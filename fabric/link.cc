@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "fabric/ib/framing.h"
+#include "fabric/framing.h"
 #include "sim/invariant.h"
 
 namespace hcasim::fabric {
@@ -20,7 +20,7 @@ Link::Link(sim::Simulation& simulation, const Config& config, FarEnd far_end, Re
 }
 
 Time Link::can_send_at(const Packet& packet) const {
-  const std::uint32_t needed = ib::credits_for(packet);
+  const std::uint32_t needed = framing::credits_for(packet);
   std::uint32_t credits = credits_;
   if (credits >= needed) return free_at_;
   for (const CreditReturn& returning : returns_) {
@@ -30,7 +30,9 @@ Time Link::can_send_at(const Packet& packet) const {
   return never;
 }
 
-Time Link::time_for(const Packet& packet) const { return rate_.time_for(ib::wire_size(packet)); }
+Time Link::time_for(const Packet& packet) const {
+  return rate_.time_for(framing::wire_size(packet));
+}
 
 Time Link::lose(const Packet& packet) {
   invariant(free_at_ <= simulation_.now(), "a sender waits until the link is free");
@@ -40,7 +42,7 @@ Time Link::lose(const Packet& packet) {
 
 Time Link::send(Packet&& packet) {
   const Time now = simulation_.now();
-  const std::uint32_t needed = ib::credits_for(packet);
+  const std::uint32_t needed = framing::credits_for(packet);
   collect_credits(now);
   invariant(free_at_ <= now && needed <= credits_, "a sender waits for the link and for credits");
   credits_ -= needed;

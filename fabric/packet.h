@@ -9,7 +9,9 @@
 
 namespace hcasim::fabric {
 
-// A packet's real bytes, but for its padding and CRCs, which only a capture needs.
+enum class Protocol : std::uint8_t { infiniband, iwarp };
+
+// A packet's real bytes, but for its padding, checksums and CRCs, which only a capture needs.
 struct Packet {
   static constexpr std::uint32_t header_capacity = 104;
 
@@ -20,6 +22,7 @@ struct Packet {
 
   std::array<std::uint8_t, header_capacity> header{};
   std::uint8_t header_size = 0;
+  Protocol protocol = Protocol::infiniband;
   bool corrupt = false;                // a CRC would fail, so the receiving card must discard it
   sim::Leg leg = sim::Leg::execution;  // for observers
   std::uint32_t payload_size = 0;

@@ -8,6 +8,7 @@
 
 #include "fabric/ib/crc.h"
 #include "fabric/ib/framing.h"
+#include "fabric/iwarp/checksums.h"
 #include "sim/layout.h"
 
 namespace hcasim::fabric {
@@ -40,26 +41,27 @@ struct ErfHeader : sim::Layout<ErfHeader, 16> {
 };
 
 constexpr std::uint32_t nanosecond_magic = 0xa1b2'3c4d;
+constexpr std::uint32_t link_type_ethernet = 1;
 constexpr std::uint32_t link_type_erf = 197;
 constexpr std::uint8_t erf_type_infiniband = 21;
 constexpr std::int64_t nanoseconds_per_second = std::nano::den;
 
-FileHeader file_header() {
+FileHeader file_header(LinkKind link) {
   FileHeader header;
   header.set<FileHeader::magic>(nanosecond_magic);
   header.set<FileHeader::major_version>(2);
   header.set<FileHeader::minor_version>(4);
   header.set<FileHeader::snap_length>(0xffff);
-  header.set<FileHeader::link_type>(link_type_erf);
+  header.set<FileHeader::link_type>(is_ethernet(link) ? link_type_ethernet : link_type_erf);
   return header;
 }
 
-RecordHeader record_header(std::int64_t nanoseconds, std::size_t packet_size) {
+RecordHeader record_header(std::int64_t nanoseconds, std::size_t size) {
   RecordHeader header;
   header.set<RecordHeader::seconds>(nanoseconds / nanoseconds_per_second);
   header.set<RecordHeader::nanoseconds>(nanoseconds % nanoseconds_per_second);
-  header.set<RecordHeader::captured_length>(ErfHeader::size + packet_size);
-  header.set<RecordHeader::original_length>(ErfHeader::size + packet_size);
+  header.set<RecordHeader::captured_length>(size);
+  header.set<RecordHeader::original_length>(size);
   return header;
 }
 
@@ -79,23 +81,31 @@ ErfHeader erf_header(std::int64_t nanoseconds, std::size_t packet_size, bool cor
 
 }  // namespace
 
-PcapWriter::PcapWriter(std::filesystem::path path, sim::Probe<PacketSent>& sent)
+PcapWriter::PcapWriter(std::filesystem::path path, Network& network)
     : path_{std::move(path)}, file_{path_, std::ios::binary} {
   note_failure();
   throw_if_failed();
-  put(file_header().bytes);
-  sent.attach([this](const PacketSent& event) { record(event); });
+  put(file_header(network.config().link).bytes);
+  network.sent().attach([this](const PacketSent& event) { record(event); });
 }
 
 void PcapWriter::record(const PacketSent& sent) {
   if (!file_.is_open() || error_ != 0) return;
-  std::vector<std::uint8_t> bytes = ib::wire_bytes(sent.packet);
-  const bool corrupt = sent.mishap == Mishap::corrupt;
-  // One wrong bit in the ICRC fails both CRCs, and leaves the packet readable.
-  if (corrupt) bytes[ib::packet_size(sent.packet) - 1] ^= 1;
-
   const std::int64_t nanoseconds = std::chrono::floor<std::chrono::nanoseconds>(sent.time).count();
-  put(record_header(nanoseconds, bytes.size()).bytes);
+  const bool corrupt = sent.mishap == Mishap::corrupt;
+  if (sent.packet.protocol == Protocol::infiniband) {
+    return record_infiniband(sent.packet, nanoseconds, corrupt);
+  }
+  const std::vector<std::uint8_t> frame = iwarp::wire_bytes(sent.packet, corrupt);
+  put(record_header(nanoseconds, frame.size()).bytes);
+  put(frame);
+}
+
+void PcapWriter::record_infiniband(const Packet& packet, std::int64_t nanoseconds, bool corrupt) {
+  std::vector<std::uint8_t> bytes = ib::wire_bytes(packet);
+  // One wrong bit in the ICRC fails both CRCs, and leaves the packet readable.
+  if (corrupt) bytes[ib::packet_size(packet) - 1] ^= 1;
+  put(record_header(nanoseconds, ErfHeader::size + bytes.size()).bytes);
   put(erf_header(nanoseconds, bytes.size(), corrupt).bytes);
   put(bytes);
 }

@@ -3,9 +3,8 @@
 #include <filesystem>
 #include <fstream>
 
-#include "fabric/port.h"
+#include "fabric/network.h"
 #include "sim/bytes.h"
-#include "sim/probe.h"
 
 namespace hcasim::fabric {
 
@@ -13,8 +12,8 @@ namespace hcasim::fabric {
 // the file and the cause.
 class PcapWriter {
  public:
-  // Creates the file and attaches to the probe, which must not emit once the writer is gone.
-  PcapWriter(std::filesystem::path path, sim::Probe<PacketSent>& sent);
+  // Creates the file and attaches to the network, which must not send once the writer is gone.
+  PcapWriter(std::filesystem::path path, Network& network);
   PcapWriter(const PcapWriter&) = delete;
   PcapWriter& operator=(const PcapWriter&) = delete;
 
@@ -23,6 +22,7 @@ class PcapWriter {
 
  private:
   void record(const PacketSent& sent);
+  void record_infiniband(const Packet& packet, std::int64_t nanoseconds, bool corrupt);
   void put(ConstBytes bytes);
   void note_failure();
   void throw_if_failed() const;

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "fabric/fault_injector.h"
-#include "fabric/ib/framing.h"
+#include "fabric/framing.h"
 
 namespace hcasim::fabric {
 
@@ -30,7 +30,7 @@ Time Port::send(Packet packet) {
   const std::optional<Strike> strike = faults_.judge(lid_, packet);
   sent_.emit(
       {simulation_.now(), lid_, packet, strike ? std::optional{strike->mishap} : std::nullopt});
-  if (!can_reach(ib::destination_of(packet))) return outgoing_->lose(packet);
+  if (!can_reach(framing::destination_of(packet))) return outgoing_->lose(packet);
   if (strike) return faults_.inflict(*strike, lid_, *outgoing_, std::move(packet));
   return outgoing_->send(std::move(packet));
 }

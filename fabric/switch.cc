@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "fabric/ib/framing.h"
+#include "fabric/framing.h"
 #include "sim/queue.h"
 #include "sim/stage.h"
 
@@ -38,7 +38,7 @@ class Switch::Input final : private Link::Receiver {
   const Packet& head() const { return link_.front().packet; }
 
   void forward(Link& outgoing) {
-    if (is_multicast(ib::destination_of(head())) && next_port()) {
+    if (is_multicast(framing::destination_of(head())) && next_port()) {
       free_at_ = outgoing.send(Packet{head()});
     } else {
       vacate(outgoing.send(std::move(link_.front().packet)));
@@ -51,7 +51,7 @@ class Switch::Input final : private Link::Receiver {
   void route_head();
 
   std::optional<std::uint32_t> next_port() const {
-    const Lid destination = ib::destination_of(head());
+    const Lid destination = framing::destination_of(head());
     return is_multicast(destination) ? owner_.routes_.flood_port(port_, unserved_)
                                      : owner_.routes_.port_for(destination);
   }

@@ -6,7 +6,7 @@
 #include "fabric/ib/layouts.h"
 #include "fabric/packet.h"
 
-// All that links and switches know about a packet.
+// The sizes of an InfiniBand packet.
 namespace hcasim::fabric::ib {
 
 inline constexpr std::uint32_t icrc_size = 4;

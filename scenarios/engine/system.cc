@@ -32,7 +32,7 @@ System::System(const Scenario& scenario, const RunOptions& options)
       simulation_{options.every_cycle ? Mode::every_cycle : Mode::skip_idle_cycles},
       network_{simulation_, scenario.fabric, scenario.nodes.size(), scenario.seed},
       software_{simulation_.scheduler} {
-  if (options.pcap) capture_ = std::make_unique<fabric::PcapWriter>(*options.pcap, network_.sent());
+  if (options.pcap) capture_ = std::make_unique<fabric::PcapWriter>(*options.pcap, network_);
   for (const NodeSpec& spec : scenario.nodes) add_node(spec);
 }
 

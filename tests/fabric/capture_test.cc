@@ -80,7 +80,7 @@ TEST_CASE("an RDMA write has its known CRCs") {
 TEST_CASE("tshark reads a capture") {
   const ScratchFile file;
   Bench bench{Topology::direct, 2};
-  PcapWriter writer{file.path, bench.network.sent()};
+  PcapWriter writer{file.path, bench.network};
   bench.network.arm_faults(std::vector<Fault>{NthPacketFault{Mishap::corrupt, {}, 2}});
   bench.simulation.scheduler.run_until(2s);
   bench.nodes[0].queue(
@@ -101,10 +101,10 @@ TEST_CASE("tshark reads a capture") {
 TEST_CASE("a capture that cannot be written says why") {
   Bench bench{Topology::direct, 2};
   const ScratchFile missing_folder;
-  CHECK_THROWS_WITH(PcapWriter(missing_folder.path / "wire.pcap", bench.network.sent()),
+  CHECK_THROWS_WITH(PcapWriter(missing_folder.path / "wire.pcap", bench.network),
                     Catch::EndsWith("wire.pcap: No such file or directory"));
 
-  PcapWriter writer{"/dev/full", bench.network.sent()};
+  PcapWriter writer{"/dev/full", bench.network};
   bench.send(0, 1, 64, GENERATE(1, 1000));
   bench.run();
   CHECK_THROWS_WITH(writer.close(), "cannot write /dev/full: No space left on device");
