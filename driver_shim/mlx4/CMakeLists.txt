@@ -11,7 +11,6 @@ target_sources(hcasim_driver_shim PRIVATE
   driver/icm.cc
   driver/keys.cc
   driver/management.cc
-  driver/mappings.cc
   driver/port.cc
   driver/qp_mailbox.cc
   driver/qp_sharing.cc

@@ -4,6 +4,7 @@ target_sources(hcasim_driver_shim PRIVATE
   cq.cc
   dma_watcher.cc
   driver.cc
+  limits.cc
   owners.cc
   page_layout.cc
   qp.cc

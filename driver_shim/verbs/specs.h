@@ -79,8 +79,9 @@ struct CqModeration {
 struct RingShape {
   std::uint8_t log_entries = 0;
   std::uint8_t log_stride = 0;
+  std::optional<std::uint32_t> slots;  // for a card whose rings need not be a power of two
 
-  std::uint32_t entries() const { return 1U << log_entries; }
+  std::uint32_t entries() const { return slots.value_or(1U << log_entries); }
   std::uint32_t stride() const { return 1U << log_stride; }
   std::uint64_t bytes() const { return std::uint64_t{entries()} << log_stride; }
   bool fits(std::uint8_t log_max_entries, std::uint32_t min_stride,
@@ -136,6 +137,7 @@ struct QpSpec {
   host::VirtualAddress buffer{};
   host::VirtualAddress doorbell_record{};
   std::optional<Srqn> srq;
+  bool signal_all = false;  // for a card that keeps this in the QP, and not in each WQE
   bool no_send_prefetch = false;
   bool block_multicast_loopback = false;
 

@@ -18,6 +18,5 @@ target_sources(hcasim_models PRIVATE
   icm.cc
   key_codec.cc
   layouts/codes.cc
-  mlx_headers.cc
   wqe_decoder.cc
 )

@@ -1,8 +1,8 @@
 #include "models/mlx4/formats.h"
 
 #include <algorithm>
-#include <variant>
 
+#include "models/mellanox/segment_reader.h"
 #include "models/mlx4/key_codec.h"
 #include "models/mlx4/layouts/codes.h"
 #include "models/mlx4/layouts/registers.h"
@@ -71,42 +71,6 @@ Cqe success_cqe(const hca::Completion& completion, bool timestamp) {
   return cqe;
 }
 
-Eqe eqe_of(const hca::CompletionEvent& event) {
-  Eqe eqe;
-  eqe.set<Eqe::code>(EventCode::completion);
-  eqe.set<Eqe::cqn>(event.cqn);
-  return eqe;
-}
-
-Eqe eqe_of(const hca::AsyncEvent& event) {
-  Eqe eqe;
-  eqe.set<Eqe::code>(code_of(event.type));
-  switch (code_of(event.type)) {
-    case EventCode::cq_error:
-      eqe.set<Eqe::cqn>(hca::Cqn{event.number});
-      eqe.set<Eqe::cq_syndrome>(Eqe::cq_overrun);
-      break;
-    case EventCode::port_change:
-      eqe.set<Eqe::port>(static_cast<std::uint8_t>(event.number));
-      eqe.set<Eqe::subtype>(event.type == hca::EventType::port_active ? Eqe::port_active
-                                                                      : Eqe::port_down);
-      break;
-    case EventCode::srq_limit:
-    case EventCode::srq_catastrophic: eqe.set<Eqe::srqn>(hca::Srqn{event.number}); break;
-    default: eqe.set<Eqe::qpn>(hca::Qpn{event.number});
-  }
-  return eqe;
-}
-
-Eqe eqe_of(const hca::CommandEvent& event) {
-  Eqe eqe;
-  eqe.set<Eqe::code>(EventCode::command);
-  eqe.set<Eqe::token>(event.token);
-  eqe.set<Eqe::command_status>(CommandStatus{event.status});
-  eqe.set<Eqe::out_param>(event.output);
-  return eqe;
-}
-
 // The entry ends its slot, so that the owner bit is in the last byte to land.
 template <typename Entry>
 void fill_slot(Entry entry, const hca::Ring& ring, std::uint32_t counter, Bytes slot) {
@@ -165,8 +129,8 @@ hca::SlotState Formats::decode_send(const hca::QpContext& qp, std::uint32_t coun
 
 hca::ReceiveWqe Formats::decode_receive(const hca::ReceiveQueueContext& queue, std::uint32_t slot,
                                         ConstBytes bytes) const {
-  if (!queue.shared) return {.sges = decode_scatter_list(bytes), .next_slot = slot + 1};
-  return {.sges = decode_scatter_list(bytes.subspan(SrqLinkSegment::size)),
+  if (!queue.shared) return {.sges = mellanox::decode_scatter_list(bytes), .next_slot = slot + 1};
+  return {.sges = mellanox::decode_scatter_list(bytes.subspan(SrqLinkSegment::size)),
           .next_slot = SrqLinkSegment::from(bytes).get<SrqLinkSegment::next_index>()};
 }
 
@@ -200,7 +164,7 @@ void Formats::encode_resize_marker(const hca::CqContext& cq, std::uint32_t count
 
 void Formats::encode_event(const hca::EqContext& eq, std::uint32_t counter, const hca::Event& event,
                            Bytes slot) const {
-  const Eqe eqe = std::visit([](const auto& details) { return eqe_of(details); }, event);
+  const Eqe eqe = mellanox::eqe_of(event);
   fill_slot(eqe, eq.ring, counter, slot);
 }
 

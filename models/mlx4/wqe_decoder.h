@@ -10,6 +10,4 @@ namespace hcasim::mlx4 {
 hca::SlotState decode_send_wqe(const hca::QpContext& qp, std::uint32_t counter, ConstBytes bytes,
                                sim::BufferPool& buffers, hca::SendWqe& wqe);
 
-hca::SgeList decode_scatter_list(ConstBytes bytes);
-
 }  // namespace hcasim::mlx4

@@ -3,13 +3,18 @@
 #include <cstdint>
 #include <optional>
 
+#include "driver_shim/mellanox/mappings.h"
 #include "driver_shim/mlx4/driver/commands.h"
 #include "driver_shim/mlx4/driver/event_queue.h"
 #include "driver_shim/mlx4/driver/icm.h"
-#include "driver_shim/mlx4/driver/mappings.h"
 #include "driver_shim/verbs/driver.h"
 
 namespace hcasim::mlx4::driver {
+
+using mellanox::Mapper;
+using mellanox::Mapping;
+using mellanox::QueueMemory;
+using mellanox::QueuePlace;
 
 using hca::Access;
 using hca::Cqn;

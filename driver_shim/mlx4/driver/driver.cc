@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "driver_shim/mellanox/events.h"
 #include "models/mlx4/layouts/codes.h"
 #include "models/mlx4/layouts/registers.h"
 
@@ -65,27 +66,17 @@ void Driver::on_event(const Eqe& eqe) {
     if (const auto owner = cqs_.owner_of(cqn)) owners_.tell_of_completion(*owner, cqn);
     return;
   }
-  const std::optional<hca::EventType> type = event_of(eqe);
-  if (!type) return;
-  verbs::AsyncEvent event{*type};
+  const std::optional<verbs::AsyncEvent> event = mellanox::async_event_of(eqe);
+  if (!event) return;
   std::optional<ContextId> owner;
-  switch (*type) {
-    using enum hca::EventType;
-    case device_fatal: return owners_.tell_all(event);
-    case port_err:
-    case port_active: event.port = eqe.get<Eqe::port>(); return owners_.tell_all(event);
-    case cq_err:
-      event.cqn = eqe.get<Eqe::cqn>();
-      owner = cqs_.owner_of(event.cqn);
-      break;
-    case srq_err:
-    case srq_limit_reached:
-      event.srqn = eqe.get<Eqe::srqn>();
-      owner = srqs_.owner_of(event.srqn);
-      break;
-    default: event.qpn = eqe.get<Eqe::qpn>(); return qps_.tell_holders(event);
+  switch (mellanox::subject_of(event->type)) {
+    using enum mellanox::Subject;
+    case card: return owners_.tell_all(*event);
+    case qp: return qps_.tell_holders(*event);
+    case cq: owner = cqs_.owner_of(event->cqn); break;
+    case srq: owner = srqs_.owner_of(event->srqn); break;
   }
-  if (owner) owners_.tell(*owner, event);
+  if (owner) owners_.tell(*owner, *event);
 }
 
 }  // namespace hcasim::mlx4::driver

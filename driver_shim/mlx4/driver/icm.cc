@@ -119,32 +119,4 @@ void Icm::write(std::uint64_t address, ConstBytes bytes) {
   host_.memory().write(chunks_.at(address / chunk_bytes) + address % chunk_bytes, bytes);
 }
 
-std::uint64_t MttRun::offset() const { return std::uint64_t{first} * MttEntry::size; }
-
-MttTable::MttTable(Icm& icm, const IcmTable& table, std::uint8_t log_reserved)
-    : icm_{icm}, table_{table}, runs_{table.log_entries} {
-  invariant(runs_.allocate(log_reserved) == 0U, "the firmware's MTT entries come first");
-}
-
-Result<MttRun> MttTable::allocate(std::uint64_t entries) {
-  const auto order = static_cast<std::uint8_t>(std::bit_width(entries - 1));
-  const std::optional<std::uint32_t> first = runs_.allocate(order);
-  if (!first) return Errno::enomem;
-  const MttRun run{*first, order};
-  const Errno mapped = icm_.map(table_, run.first, run.entries());
-  if (mapped == Errno::ok) return run;
-  free(run);
-  return mapped;
-}
-
-Result<MttRun> MttTable::allocate(std::span<const host::BusAddress> pages) {
-  Result<MttRun> run = allocate(pages.size());
-  if (!run) return run;
-  std::uint32_t index = run->first;
-  for (const host::BusAddress page : pages) {
-    icm_.write(table_.address_of(index++), MttEntry::of_page(raw(page)).bytes);
-  }
-  return run;
-}
-
 }  // namespace hcasim::mlx4::driver

@@ -4,11 +4,13 @@
 #include <span>
 #include <unordered_map>
 
+#include "driver_shim/mellanox/mtt_table.h"
 #include "driver_shim/mlx4/driver/commands.h"
-#include "driver_shim/verbs/allocators.h"
 #include "models/mlx4/layouts/mailboxes.h"
 
 namespace hcasim::mlx4::driver {
+
+using mellanox::MttRun;
 
 struct IcmTable {
   std::uint64_t base = 0;
@@ -51,28 +53,20 @@ class Icm {
   std::unordered_map<std::uint64_t, host::BusAddress> chunks_;
 };
 
-struct MttRun {
-  std::uint32_t first = 0;
-  std::uint8_t order = 0;
-
-  std::uint32_t entries() const { return 1U << order; }
-  // As contexts and MPT entries name it.
-  std::uint64_t offset() const;
-};
-
-// The translation table. Its entries are written straight into ICM, with no command.
-class MttTable {
+// Its entries are written straight into ICM, with no command.
+class MttTable final : public mellanox::MttTable {
  public:
-  MttTable(Icm& icm, const IcmTable& table, std::uint8_t log_reserved);
-
-  Result<MttRun> allocate(std::uint64_t entries);
-  Result<MttRun> allocate(std::span<const host::BusAddress> pages);
-  void free(MttRun run) { runs_.free(run.first, run.order); }
+  MttTable(Icm& icm, const IcmTable& table, std::uint8_t log_reserved)
+      : mellanox::MttTable{table.log_entries, log_reserved}, icm_{icm}, table_{table} {}
 
  private:
+  Errno back(MttRun run) override { return icm_.map(table_, run.first, run.entries()); }
+  void store(std::uint32_t index, const mellanox::MttEntry& entry) override {
+    icm_.write(table_.address_of(index), entry.bytes);
+  }
+
   Icm& icm_;
   IcmTable table_;
-  verbs::BuddyAllocator runs_;
 };
 
 }  // namespace hcasim::mlx4::driver

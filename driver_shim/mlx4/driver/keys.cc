@@ -3,47 +3,19 @@
 #include <algorithm>
 #include <limits>
 
-#include "models/host/pages.h"
+#include "driver_shim/verbs/limits.h"
 #include "models/mlx4/layouts/codes.h"
 
 namespace hcasim::mlx4::driver {
 namespace {
 
-constexpr std::uint8_t log_largest_page = 31;
-
-constexpr bool is_valid_access(Access access) {
-  return !hca::needs_local_write(access) || allows(access, Access::local_write);
-}
-
-constexpr bool is_valid_range(std::uint64_t start, std::uint64_t length) {
-  return length != 0 && start + (length - 1) >= start;
-}
-
-// A window can make a region's memory writable, too.
-constexpr bool lets_card_write(Access access) {
-  return allows(access, Access::local_write) || allows(access, Access::mw_bind);
-}
-
-// Linux counts pages, so it takes an empty range that starts inside one.
-bool is_valid_place(const verbs::RegionSpec& spec) {
-  const std::uint32_t offset = host::offset_in_page(spec.address);
-  if (offset != spec.iova % host::page_size) return false;
-  if (spec.length == 0) return offset != 0;
-  return is_valid_range(raw(spec.address), spec.length) && is_valid_range(spec.iova, spec.length);
-}
+using verbs::is_valid_access;
+using verbs::is_valid_range;
+using verbs::lets_card_write;
 
 void place(MptEntry& entry, const Mapping& mapping) {
   entry.set<MptEntry::mtt_offset>(mapping.mtt_offset());
   entry.set<MptEntry::log_page_bytes>(mapping.log_page_size);
-}
-
-bool is_valid_page_list(const verbs::PhysicalRegionSpec& spec) {
-  if (spec.log_page_size < log_icm_page_bytes || spec.log_page_size > log_largest_page)
-    return false;
-  const std::uint64_t size = std::uint64_t{1} << spec.log_page_size;
-  const auto aligned = [size](host::BusAddress page) { return raw(page) % size == 0; };
-  return !spec.pages.empty() && std::ranges::all_of(spec.pages, aligned) &&
-         spec.length <= spec.pages.size() * size - spec.iova % size;
 }
 
 // Linux enables invalidation on every region. The fast-register bit is what allows it.

@@ -4,8 +4,8 @@
 #include <array>
 #include <bit>
 
+#include "driver_shim/mellanox/paths.h"
 #include "driver_shim/mlx4/driver/core.h"
-#include "driver_shim/mlx4/paths.h"
 #include "driver_shim/verbs/page_layout.h"
 #include "models/mlx4/layouts/codes.h"
 
@@ -14,6 +14,9 @@ namespace {
 
 using hca::QpState;
 using hca::Service;
+using mellanox::path_of;
+using mellanox::set_path;
+using mellanox::static_rate_offset;
 using verbs::QpAttributes;
 using verbs::QpRole;
 using C = QpContext;

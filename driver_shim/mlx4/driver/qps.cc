@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "driver_shim/verbs/limits.h"
 #include "models/mlx4/layouts/codes.h"
 #include "models/mlx4/layouts/registers.h"
 
@@ -112,15 +113,9 @@ Errno Qps::check(const verbs::Path& path) const {
 }
 
 Errno Qps::check(const QpFacts& qp, const verbs::QpAttributes& change) const {
-  const verbs::DeviceAttributes& card = uses_.core.attributes;
   const auto& alternate = change.alternate_path;
   if (!verbs::is_valid_change(qp.type(), qp.state, change) ||
-      change.port.value_or(verbs::first_port) != verbs::first_port ||
-      change.pkey_index.value_or(0) >= card.max_pkeys ||
-      (alternate && alternate->pkey_index >= card.max_pkeys) ||
-      change.path_mtu.value_or(0) > card.max_mtu ||
-      change.max_rd_atomic.value_or(0) > card.max_qp_init_rd_atom ||
-      change.max_dest_rd_atomic.value_or(0) > card.max_qp_rd_atom) {
+      !verbs::is_within_limits(change, uses_.core.attributes)) {
     return Errno::einval;
   }
   const Errno primary = change.path ? check(*change.path) : Errno::ok;

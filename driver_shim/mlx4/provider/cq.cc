@@ -17,23 +17,9 @@ using verbs::Completion;
 constexpr std::uint32_t atomic_bytes = 8;
 constexpr std::uint32_t index_mask = CqDoorbell::consumer_index::max;
 
-CompletionOpcode completed_as(WqeOpcode opcode) {
-  switch (opcode) {
-    case WqeOpcode::rdma_write:
-    case WqeOpcode::rdma_write_with_imm: return CompletionOpcode::rdma_write;
-    case WqeOpcode::rdma_read: return CompletionOpcode::rdma_read;
-    case WqeOpcode::compare_swap: return CompletionOpcode::compare_swap;
-    case WqeOpcode::fetch_add: return CompletionOpcode::fetch_add;
-    case WqeOpcode::bind_mw: return CompletionOpcode::bind_mw;
-    case WqeOpcode::fast_reg: return CompletionOpcode::fast_reg;
-    case WqeOpcode::local_inv: return CompletionOpcode::local_inv;
-    default: return CompletionOpcode::send;
-  }
-}
-
 void parse_send(const Cqe& cqe, Completion& completion) {
   const WqeOpcode opcode = cqe.get<Cqe::send_opcode>();
-  completion.opcode = completed_as(opcode);
+  completion.opcode = mellanox::completed_as(opcode);
   if (opcode == WqeOpcode::rdma_read) completion.length = cqe.get<Cqe::byte_count>();
   if (opcode == WqeOpcode::compare_swap || opcode == WqeOpcode::fetch_add) {
     completion.length = atomic_bytes;

@@ -104,10 +104,7 @@ Errno Qp::post_sends(std::span<const SendRequest> list) {
 Errno Qp::check(const SendRequest& request) const {
   if (!format_.supports(request.opcode) || request.invalidate_sink) return Errno::einval;
   if (!verbs::has_data(request.opcode)) return Errno::ok;
-  const verbs::Destination& to = request.destination;
-  if (to.path.service_level > DatagramSegment::service_level::max ||
-      raw(to.qpn) > DatagramSegment::remote_qpn::max ||
-      raw(request.remote_srq) > ControlSegment::xrc_srqn::max || !lengths_fit(request.local)) {
+  if (raw(request.remote_srq) > ControlSegment::xrc_srqn::max || !mellanox::fields_fit(request)) {
     return Errno::einval;
   }
   const std::size_t sges = request.local.size();
@@ -116,21 +113,9 @@ Errno Qp::check(const SendRequest& request) const {
       atomic_header_bytes + sges * DataSegment::size > sends_.stride()) {
     return Errno::enomem;
   }
-  return request.inline_data ? check_inline(request) : Errno::ok;
-}
-
-Errno Qp::check_inline(const SendRequest& request) const {
-  if (hca::is_read_or_atomic(request.opcode)) return Errno::einval;
-  if (verbs::total_length(request.local) > capacity().inline_bytes) return Errno::enomem;
-  const auto is_mapped = [this](std::uint64_t address) {
-    return context_.host().memory().is_mapped(
-        host::SimulatedAddressSpace::translate(host::VirtualAddress{address}));
-  };
-  // Inline data is shorter than a page, so its two ends tell.
-  const auto is_readable = [&](const verbs::Sge& sge) {
-    return sge.length == 0 || (is_mapped(sge.address) && is_mapped(sge.address + sge.length - 1));
-  };
-  return std::ranges::all_of(request.local, is_readable) ? Errno::ok : Errno::efault;
+  return request.inline_data
+             ? mellanox::check_inline(request, capacity().inline_bytes, context_.host())
+             : Errno::ok;
 }
 
 Errno Qp::post_receive(const verbs::ReceiveRequest& request) {

@@ -51,7 +51,6 @@ class Qp final : public verbs::Qp {
 
  private:
   Errno check(const verbs::SendRequest& request) const;
-  Errno check_inline(const verbs::SendRequest& request) const;
   void reset_queues() override;
   void release_memory() override;
 

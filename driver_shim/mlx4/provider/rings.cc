@@ -13,30 +13,6 @@ constexpr std::uint32_t owner_word_bytes = 4;
 
 }  // namespace
 
-std::uint8_t log2_up(std::uint32_t value) {
-  return static_cast<std::uint8_t>(std::bit_width(std::max(value, 1U) - 1));
-}
-
-bool lengths_fit(const verbs::SgeList& sges) {
-  return std::ranges::all_of(
-      sges, [](const verbs::Sge& sge) { return sge.length <= DataSegment::byte_count::max; });
-}
-
-void write_scatter_list(host::SimulatedAddressSpace& memory, host::VirtualAddress address,
-                        std::uint32_t room, const verbs::SgeList& sges) {
-  std::uint32_t offset = 0;
-  const auto append = [&](const verbs::Sge& sge) {
-    DataSegment segment;
-    segment.set<DataSegment::byte_count>(sge.length);
-    segment.set<DataSegment::lkey>(sge.lkey);
-    segment.set<DataSegment::address>(sge.address);
-    memory.write(address + offset, segment.bytes);
-    offset += DataSegment::size;
-  };
-  for (const verbs::Sge& sge : sges) append(sge);
-  if (offset < room) append({.lkey = DataSegment::end_of_list});
-}
-
 std::uint32_t SendRing::spare_slots(std::uint8_t log_stride) {
   return (send_queue_headroom_bytes >> log_stride) + 1;
 }

@@ -3,18 +3,16 @@
 #include <cstdint>
 #include <optional>
 
+#include "driver_shim/mellanox/work_requests.h"
 #include "driver_shim/verbs/driver.h"
 #include "models/host/address_space.h"
 #include "sim/queue.h"
 
 namespace hcasim::mlx4::provider {
 
-std::uint8_t log2_up(std::uint32_t value);
-// True if a data segment can hold each length.
-bool lengths_fit(const verbs::SgeList& sges);
-// Ends the list with a mark, unless it fills its room.
-void write_scatter_list(host::SimulatedAddressSpace& memory, host::VirtualAddress address,
-                        std::uint32_t room, const verbs::SgeList& sges);
+using mellanox::lengths_fit;
+using mellanox::log2_up;
+using mellanox::write_scatter_list;
 
 // The ring of a send queue, one WQE to a slot.
 class SendRing {

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 
-#include "driver_shim/mlx4/paths.h"
-#include "fabric/ib/headers.h"
-#include "fabric/ib/layouts.h"
+#include "driver_shim/mellanox/work_requests.h"
 #include "models/mlx4/layouts/codes.h"
 
 namespace hcasim::mlx4::provider {
@@ -12,6 +10,12 @@ namespace {
 
 using hca::Opcode;
 using hca::Service;
+using mellanox::atomic_segment;
+using mellanox::datagram_segment;
+using mellanox::has_immediate;
+using mellanox::is_write;
+using mellanox::mad_headers;
+using mellanox::remote_address_segment;
 using verbs::SendRequest;
 
 constexpr std::uint32_t mlx_header_units = 3;  // LRH, BTH, DETH and immediate data, inline
@@ -21,14 +25,6 @@ std::uint32_t room_for_data(const WqeFormat& format, std::uint32_t stride) {
   if (format.builds_headers) return room - std::min(room, (mlx_header_units + 1) * wqe_unit_bytes);
   return room -
          (format.service == Service::ud ? DatagramSegment::size : RemoteAddressSegment::size);
-}
-
-bool has_immediate(Opcode opcode) {
-  return opcode == Opcode::send_with_imm || opcode == Opcode::rdma_write_with_imm;
-}
-
-bool is_write(Opcode opcode) {
-  return opcode == Opcode::rdma_write || opcode == Opcode::rdma_write_with_imm;
 }
 
 ControlSegment control_segment(const SendRequest& request) {
@@ -43,30 +39,6 @@ ControlSegment control_segment(const SendRequest& request) {
     control.set<ControlSegment::invalidate_key>(request.invalidate);
   }
   return control;
-}
-
-DatagramSegment datagram_segment(const verbs::Destination& to, hca::Pd pd) {
-  DatagramSegment segment;
-  segment.set<DatagramSegment::port>(1);
-  segment.set<DatagramSegment::pd>(pd);
-  set_path(segment, to.path);
-  segment.set<DatagramSegment::remote_qpn>(to.qpn);
-  segment.set<DatagramSegment::qkey>(to.qkey);
-  return segment;
-}
-
-RemoteAddressSegment remote_address_segment(const verbs::RemoteAddress& remote) {
-  RemoteAddressSegment segment;
-  segment.set<RemoteAddressSegment::address>(remote.address);
-  segment.set<RemoteAddressSegment::rkey>(remote.rkey);
-  return segment;
-}
-
-AtomicSegment atomic_segment(const SendRequest& request) {
-  AtomicSegment segment;
-  segment.set<AtomicSegment::swap_or_add>(request.swap_or_add);
-  segment.set<AtomicSegment::compare>(request.opcode == Opcode::compare_swap ? request.compare : 0);
-  return segment;
 }
 
 BindSegment bind_segment(const verbs::Bind& bind) {
@@ -96,33 +68,6 @@ LocalInvalidateSegment local_invalidate_segment(hca::Key key) {
   LocalInvalidateSegment segment;
   segment.set<LocalInvalidateSegment::key>(key);
   return segment;
-}
-
-// The headers of a MAD whose payload follows by pointer.
-fabric::Packet mad_headers(const SendRequest& request, hca::Lid source, std::uint32_t psn) {
-  namespace ib = fabric::ib;
-  ib::Headers headers{.destination = request.destination.path.dlid,
-                      .source = source,
-                      .service_level = request.destination.path.service_level,
-                      .transport = ib::Transport::ud,
-                      .solicited = request.solicited,
-                      .migrated = false,
-                      .dest_qp = raw(request.destination.qpn),
-                      .psn = psn,
-                      .qkey = request.destination.qkey,
-                      .source_qp = raw(verbs::general_services_qpn)};
-  if (has_immediate(request.opcode)) headers.immediate = request.immediate;
-  fabric::Packet packet = ib::encode(headers);
-
-  const auto payload = static_cast<std::uint32_t>(verbs::total_length(request.local));
-  const std::uint32_t padded = round_up(payload, 4);
-  auto lrh = ib::Lrh::from(packet.header);
-  auto bth = ib::Bth::from(ConstBytes{packet.header}.subspan(ib::Lrh::size));
-  lrh.set<ib::Lrh::packet_words>((lrh.get<ib::Lrh::packet_words>() + padded / 4) &
-                                 ib::Lrh::packet_words::max);
-  bth.set<ib::Bth::pad_count>(padded - payload);
-  bth.store(lrh.store(packet.header));
-  return packet;
 }
 
 }  // namespace

@@ -1,9 +1,9 @@
 #include "models/mlx4/firmware/qp_context.h"
 
+#include "models/mellanox/path.h"
 #include "models/mlx4/firmware/command.h"
 #include "models/mlx4/layouts/codes.h"
 #include "models/mlx4/layouts/registers.h"
-#include "models/mlx4/path.h"
 
 namespace hcasim::mlx4 {
 namespace {
@@ -79,7 +79,7 @@ bool decode_rings(const Qpc& context, hca::QpContext& qp) {
 
 void decode_connection(const Qpc& context, hca::QpContext& qp) {
   const std::uint8_t mtu = context.get<Qpc::mtu>();
-  qp.path = path_of(context.path());
+  qp.path = mellanox::path_of(context.path());
   qp.remote_qpn = context.get<Qpc::remote_qpn>();
   qp.mtu = mtu_bytes(is_mtu_code(mtu) ? mtu : 1);  // it has none before RTR
   qp.max_message_bytes = 1U << context.get<Qpc::log_max_message_bytes>();

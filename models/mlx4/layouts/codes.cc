@@ -1,67 +1,17 @@
 #include "models/mlx4/layouts/codes.h"
 
 #include <array>
-#include <utility>
+
+#include "models/mellanox/code_table.h"
 
 namespace hcasim::mlx4 {
 namespace {
 
-using hca::EventType;
-using hca::Opcode;
 using hca::QpState;
 using hca::Service;
-using hca::Status;
-
-template <typename Name, typename Code, std::size_t Size>
-using Table = std::array<std::pair<Name, Code>, Size>;
-
-template <typename Name, typename Code, std::size_t Size>
-Code find_code(const Table<Name, Code, Size>& table, Name wanted) {
-  for (const auto& [name, code] : table) {
-    if (name == wanted) return code;
-  }
-  broken_invariant("every name has a code");
-}
-
-template <typename Name, typename Code, std::size_t Size>
-std::optional<Name> find_name(const Table<Name, Code, Size>& table, Code wanted) {
-  for (const auto& [name, code] : table) {
-    if (code == wanted) return name;
-  }
-  return std::nullopt;
-}
-
-constexpr Table<Opcode, WqeOpcode, 12> opcodes{{
-    {Opcode::send, WqeOpcode::send},
-    {Opcode::rdma_write, WqeOpcode::rdma_write},
-    {Opcode::rdma_read, WqeOpcode::rdma_read},
-    {Opcode::send_with_inv, WqeOpcode::send_with_inv},
-    {Opcode::fast_reg, WqeOpcode::fast_reg},
-    {Opcode::local_inv, WqeOpcode::local_inv},
-    {Opcode::bind_mw, WqeOpcode::bind_mw},
-    {Opcode::send_with_imm, WqeOpcode::send_with_imm},
-    {Opcode::rdma_write_with_imm, WqeOpcode::rdma_write_with_imm},
-    {Opcode::compare_swap, WqeOpcode::compare_swap},
-    {Opcode::fetch_add, WqeOpcode::fetch_add},
-    {Opcode::nop, WqeOpcode::nop},
-}};
-
-constexpr Table<Status, Syndrome, 14> syndromes{{
-    {Status::loc_len_err, Syndrome::local_length},
-    {Status::loc_qp_op_err, Syndrome::local_qp_operation},
-    {Status::loc_prot_err, Syndrome::local_protection},
-    {Status::wr_flush_err, Syndrome::flushed},
-    {Status::mw_bind_err, Syndrome::window_bind},
-    {Status::bad_resp_err, Syndrome::bad_response},
-    {Status::loc_access_err, Syndrome::local_access},
-    {Status::rem_inv_req_err, Syndrome::remote_invalid_request},
-    {Status::rem_access_err, Syndrome::remote_access},
-    {Status::rem_op_err, Syndrome::remote_operation},
-    {Status::retry_exc_err, Syndrome::retry_exceeded},
-    {Status::rnr_retry_exc_err, Syndrome::rnr_retry_exceeded},
-    {Status::rem_abort_err, Syndrome::remote_aborted},
-    {Status::general_err, Syndrome::general},
-}};
+using mellanox::find_code;
+using mellanox::find_name;
+using mellanox::Table;
 
 constexpr Table<QpState, QpStateCode, 8> states{{
     {QpState::reset, QpStateCode::reset},
@@ -80,21 +30,6 @@ constexpr Table<Service, ServiceCode, 5> services{{
     {Service::ud, ServiceCode::ud},
     {Service::ud, ServiceCode::mlx},
     {Service::xrc, ServiceCode::xrc},
-}};
-
-constexpr Table<EventType, EventCode, 12> events{{
-    {EventType::cq_err, EventCode::cq_error},
-    {EventType::qp_fatal, EventCode::wq_catastrophic},
-    {EventType::qp_req_err, EventCode::wq_invalid_request},
-    {EventType::qp_access_err, EventCode::wq_access_error},
-    {EventType::comm_est, EventCode::communication_established},
-    {EventType::sq_drained, EventCode::sq_drained},
-    {EventType::qp_last_wqe_reached, EventCode::srq_last_wqe},
-    {EventType::srq_err, EventCode::srq_catastrophic},
-    {EventType::srq_limit_reached, EventCode::srq_limit},
-    {EventType::port_err, EventCode::port_change},
-    {EventType::port_active, EventCode::port_change},
-    {EventType::device_fatal, EventCode::local_catastrophic},
 }};
 
 struct Transition {
@@ -117,27 +52,11 @@ constexpr std::array transitions{
 
 }  // namespace
 
-WqeOpcode code_of(Opcode opcode) { return find_code(opcodes, opcode); }
-std::optional<Opcode> opcode_of(WqeOpcode code) { return find_name(opcodes, code); }
-
-Syndrome code_of(Status failure) { return find_code(syndromes, failure); }
-Status status_of(Syndrome syndrome) {
-  return find_name(syndromes, syndrome).value_or(Status::general_err);
-}
-
 QpStateCode code_of(QpState state) { return find_code(states, state); }
 std::optional<QpState> state_of(QpStateCode code) { return find_name(states, code); }
 
 ServiceCode code_of(Service service) { return find_code(services, service); }
 std::optional<Service> service_of(ServiceCode code) { return find_name(services, code); }
-
-EventCode code_of(EventType type) { return find_code(events, type); }
-std::optional<EventType> event_of(EventCode code) { return find_name(events, code); }
-std::optional<EventType> event_of(const Eqe& eqe) {
-  const std::optional<EventType> type = event_of(eqe.get<Eqe::code>());
-  const bool came_up = type == EventType::port_err && eqe.get<Eqe::subtype>() == Eqe::port_active;
-  return came_up ? EventType::port_active : type;
-}
 
 std::optional<CommandOpcode> transition_command(QpState from, QpState to) {
   if (to == QpState::reset) return CommandOpcode::to_rst_qp;

@@ -2,10 +2,13 @@
 
 #include <cstdint>
 
+#include "models/mellanox/reports.h"
 #include "sim/layout.h"
 
 // The host command register, through which the kernel driver talks to the firmware.
 namespace hcasim::mlx4 {
+
+using mellanox::CommandStatus;
 
 enum class CommandOpcode : std::uint16_t {
   query_dev_cap = 0x03,
@@ -60,24 +63,6 @@ enum class CommandOpcode : std::uint16_t {
   set_icm_size = 0xffd,
   unmap_fa = 0xffe,
   map_fa = 0xfff,
-};
-
-enum class CommandStatus : std::uint8_t {
-  ok = 0x00,
-  internal_error = 0x01,
-  bad_opcode = 0x02,  // or opcode modifier
-  bad_parameter = 0x03,
-  bad_system_state = 0x04,
-  bad_resource = 0x05,  // reserved, or not allocated
-  resource_busy = 0x06,
-  exceeds_limit = 0x08,
-  bad_resource_state = 0x09,  // or ownership
-  bad_index = 0x0a,
-  icm_error = 0x0c,
-  bad_qp_state = 0x10,
-  bad_segment = 0x20,
-  region_bound = 0x21,  // windows are bound to it
-  bad_size = 0x40,
 };
 
 // Software writes the seven words in order. The last one starts the command.

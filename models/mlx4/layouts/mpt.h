@@ -4,10 +4,13 @@
 #include <cstdint>
 
 #include "models/hca/types.h"
+#include "models/mellanox/segments.h"
 #include "sim/layout.h"
 
 // The memory protection table (MPT) and the memory translation table (MTT).
 namespace hcasim::mlx4 {
+
+using mellanox::MttEntry;
 
 // The card's form of a key has the tag on top. Its low bits select the MPT entry.
 constexpr std::uint32_t index_of(hca::Key key) { return std::rotr(raw(key), 8); }
@@ -43,19 +46,6 @@ struct MptEntry : sim::Layout<MptEntry, 0x40> {
   using mtt_entries = Bits<std::uint32_t, 0x34>;  // the room that fast registration has
   using log_page_bytes = Bits<std::uint32_t, 0x38, 20, 0>;
   using first_byte_offset = Bits<std::uint32_t, 0x3c>;  // in its page, beyond that of `start`
-};
-
-// Also an entry of a fast registration's page list.
-struct MttEntry : sim::Layout<MttEntry, 8> {
-  using value = Quad<std::uint64_t, 0>;
-
-  static MttEntry of_page(std::uint64_t bus_address) {
-    MttEntry entry;
-    entry.set<value>(bus_address | 1);
-    return entry;
-  }
-  bool present() const { return (get<value>() & 1) != 0; }
-  std::uint64_t page() const { return get<value>() & ~std::uint64_t{7}; }
 };
 
 }  // namespace hcasim::mlx4

@@ -3,14 +3,21 @@
 #include <cstdint>
 
 #include "models/hca/types.h"
+#include "models/mellanox/segments.h"
 #include "sim/layout.h"
 
 // The segments of work queue entries. A send WQE is a control segment, the segments of its
 // operation, and then data. A receive WQE is only data segments.
 namespace hcasim::mlx4 {
 
-inline constexpr std::uint32_t wqe_unit_bytes = 16;
-inline constexpr std::uint32_t max_send_wqe_bytes = 63 * wqe_unit_bytes;
+using mellanox::AtomicSegment;
+using mellanox::DatagramSegment;
+using mellanox::DataSegment;
+using mellanox::InlineSegment;
+using mellanox::max_send_wqe_bytes;
+using mellanox::RemoteAddressSegment;
+using mellanox::wqe_unit_bytes;
+using mellanox::WqeOpcode;
 
 // The card may read a send queue ahead, in chunks. So software writes a stamp at the start of
 // every chunk but the first of the WQEs in the headroom, and a chunk that bears one is stale.
@@ -20,24 +27,6 @@ inline constexpr std::uint32_t send_queue_headroom_bytes = 2 * KiB;
 struct ChunkHead : sim::Layout<ChunkHead, 4> {
   static constexpr std::uint32_t stamp = 0xffffffff;
   using value = Bits<std::uint32_t, 0>;
-};
-
-enum class WqeOpcode : std::uint8_t {
-  nop = 0x00,
-  send_with_inv = 0x01,
-  rdma_write = 0x08,
-  rdma_write_with_imm = 0x09,
-  send = 0x0a,
-  send_with_imm = 0x0b,
-  lso = 0x0e,
-  rdma_read = 0x10,
-  compare_swap = 0x11,
-  fetch_add = 0x12,
-  masked_compare_swap = 0x14,
-  masked_fetch_add = 0x15,
-  bind_mw = 0x18,
-  fast_reg = 0x19,
-  local_inv = 0x1b,
 };
 
 struct ControlSegment : sim::Layout<ControlSegment, 16> {
@@ -61,7 +50,7 @@ struct ControlSegment : sim::Layout<ControlSegment, 16> {
 // The control segment of the MLX service. After it come the packet's headers as inline data, the
 // payload, and four inline bytes that stand for the ICRC.
 struct MlxSegment : sim::Layout<MlxSegment, 16> {
-  static constexpr std::uint32_t icrc_bytes = 4;
+  static constexpr std::uint32_t icrc_bytes = mellanox::icrc_bytes;
 
   using owner = Flag<0x0, 31>;
   using opcode = Bits<WqeOpcode, 0x0, 4, 0>;
@@ -73,34 +62,6 @@ struct MlxSegment : sim::Layout<MlxSegment, 16> {
   using completion = Bits<std::uint8_t, 0x8, 3, 2>;
   using force_loopback = Flag<0x8, 0>;
   using remote_lid = Half<hca::Lid, 0xc>;
-};
-
-struct DatagramSegment : sim::Layout<DatagramSegment, 48> {
-  using port = Bits<std::uint8_t, 0x00, 25, 24>;
-  using pd = Bits<hca::Pd, 0x00, 23, 0>;
-  using grh = Byte<bool, 0x05, 7, 7>;
-  using source_path_bits = Byte<std::uint8_t, 0x05, 6, 0>;
-  using remote_lid = Half<hca::Lid, 0x06>;
-  using gid_index = Byte<std::uint8_t, 0x09>;
-  using static_rate = Byte<std::uint8_t, 0x0a>;
-  using hop_limit = Byte<std::uint8_t, 0x0b>;
-  using service_level = Bits<std::uint8_t, 0x0c, 31, 28>;
-  using traffic_class = Bits<std::uint8_t, 0x0c, 27, 20>;
-  using flow_label = Bits<std::uint32_t, 0x0c, 19, 0>;
-  using remote_gid_prefix = Quad<std::uint64_t, 0x10>;
-  using remote_guid = Quad<std::uint64_t, 0x18>;
-  using remote_qpn = Bits<hca::Qpn, 0x20, 23, 0>;
-  using qkey = Bits<std::uint32_t, 0x24>;
-};
-
-struct RemoteAddressSegment : sim::Layout<RemoteAddressSegment, 16> {
-  using address = Quad<std::uint64_t, 0x0>;
-  using rkey = Bits<hca::Key, 0x8>;
-};
-
-struct AtomicSegment : sim::Layout<AtomicSegment, 16> {
-  using swap_or_add = Quad<std::uint64_t, 0x0>;
-  using compare = Quad<std::uint64_t, 0x8>;
 };
 
 struct MaskedAtomicSegment : sim::Layout<MaskedAtomicSegment, 32> {
@@ -138,22 +99,6 @@ struct FastRegisterSegment : sim::Layout<FastRegisterSegment, 48> {
 
 struct LocalInvalidateSegment : sim::Layout<LocalInvalidateSegment, 32> {
   using key = Bits<hca::Key, 0x08>;
-};
-
-// In a send WQE, libmlx4 writes an empty one with `is_inline` set.
-struct DataSegment : sim::Layout<DataSegment, 16> {
-  static constexpr hca::Key end_of_list{0x100};  // as the lkey, ends a short receive WQE
-
-  using is_inline = Flag<0x0, 31>;
-  using byte_count = Bits<std::uint32_t, 0x0, 30, 0>;
-  using lkey = Bits<hca::Key, 0x4>;
-  using address = Quad<std::uint64_t, 0x8>;
-};
-
-// The bytes follow it, and stay within its chunk. The next segment starts on a whole unit.
-struct InlineSegment : sim::Layout<InlineSegment, 4> {
-  using is_inline = Flag<0, 31>;
-  using byte_count = Bits<std::uint32_t, 0, 30, 0>;
 };
 
 // Starts each WQE of an SRQ, which is a linked list.

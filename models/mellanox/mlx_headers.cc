@@ -1,4 +1,4 @@
-#include "models/mlx4/mlx_headers.h"
+#include "models/mellanox/mlx_headers.h"
 
 #include <algorithm>
 #include <optional>
@@ -6,7 +6,7 @@
 #include "fabric/ib/layouts.h"
 #include "fabric/ib/opcodes.h"
 
-namespace hcasim::mlx4 {
+namespace hcasim::mellanox {
 namespace {
 
 using fabric::ib::Bth;
@@ -69,4 +69,4 @@ bool take_mlx_headers(hca::SendWqe& wqe) {
   return true;
 }
 
-}  // namespace hcasim::mlx4
+}  // namespace hcasim::mellanox

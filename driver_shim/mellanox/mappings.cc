@@ -1,9 +1,8 @@
-#include "driver_shim/mlx4/driver/mappings.h"
+#include "driver_shim/mellanox/mappings.h"
 
-#include "driver_shim/verbs/page_layout.h"
 #include "models/host/pages.h"
 
-namespace hcasim::mlx4::driver {
+namespace hcasim::mellanox {
 
 Result<Mapping> Mapper::map(host::AddressSpace& memory, host::VirtualAddress address,
                             std::uint64_t length, std::uint64_t iova, host::Pin use) {
@@ -50,4 +49,4 @@ void Mapper::unmap(const QueueMemory& queue) {
   unmap(queue.record);
 }
 
-}  // namespace hcasim::mlx4::driver
+}  // namespace hcasim::mellanox

@@ -5,7 +5,7 @@
 #include "driver_shim/verbs/addressing.h"
 
 // A QP's AddressPath and a WQE's DatagramSegment hold a path in fields of the same names.
-namespace hcasim::mlx4 {
+namespace hcasim::mellanox {
 
 inline constexpr int static_rate_offset = 5;
 
@@ -48,4 +48,4 @@ verbs::Path path_of(const L& layout) {
   return path;
 }
 
-}  // namespace hcasim::mlx4
+}  // namespace hcasim::mellanox

@@ -2,7 +2,7 @@
 
 #include "models/hca/descriptors.h"
 
-namespace hcasim::mlx4 {
+namespace hcasim::mellanox {
 
 // Of an AddressPath or a DatagramSegment.
 template <typename L>
@@ -18,4 +18,4 @@ hca::Path path_of(const L& layout) {
   return path;
 }
 
-}  // namespace hcasim::mlx4
+}  // namespace hcasim::mellanox

@@ -3,10 +3,11 @@
 #include <cstdint>
 #include <optional>
 
-#include "driver_shim/mlx4/driver/icm.h"
+#include "driver_shim/mellanox/mtt_table.h"
+#include "driver_shim/verbs/page_layout.h"
 #include "models/host/address_space.h"
 
-namespace hcasim::mlx4::driver {
+namespace hcasim::mellanox {
 
 // Memory that an object holds: any pinned range of a program's, and any MTT entries.
 struct Mapping {
@@ -19,7 +20,7 @@ struct Mapping {
   std::uint64_t mtt_offset() const { return mtts ? mtts->offset() : 0; }
   // As the context of a queue has it.
   std::uint8_t log_icm_pages() const {
-    return static_cast<std::uint8_t>(log_page_size - log_icm_page_bytes);
+    return static_cast<std::uint8_t>(log_page_size - verbs::log_host_page_size);
   }
 };
 
@@ -53,4 +54,4 @@ class Mapper {
   MttTable& mtts_;
 };
 
-}  // namespace hcasim::mlx4::driver
+}  // namespace hcasim::mellanox
