@@ -13,15 +13,18 @@ target_sources(hcasim_models PRIVATE
   ib/requester_stage.cc
   ib/responder.cc
   ib/transmit_stage.cc
+  ib/transport.cc
   key_engine.cc
   key_rules.cc
   key_table.cc
   names.cc
+  payload.cc
   qp_commands.cc
   qp_rules.cc
   receive_queue.cc
   send_queue.cc
   srq_table.cc
+  stages/completion_arming.cc
   stages/completion_resize.cc
   stages/completion_stage.cc
   stages/doorbell_stage.cc
@@ -31,6 +34,7 @@ target_sources(hcasim_models PRIVATE
   stages/flush_stage.cc
   stages/key_stage.cc
   stages/retire_stage.cc
+  stages/send_stage.cc
   stages/timer_stage.cc
   translation_table.cc
   waits.cc

@@ -10,8 +10,8 @@
 
 namespace hcasim::hca {
 
-// An on-chip copy of part of a table in host memory: eight ways, least recently used out first.
-// A miss is a DMA read, and what the card then knows is what that read returned.
+// An on-chip copy of part of a table: eight ways, least recently used out first.
+// A miss is a read of the table, and what the card then knows is what that read returned.
 template <typename Value>
 class Cache {
  public:
@@ -31,7 +31,8 @@ class Cache {
     }
     line->last_used = ++uses_;
     if (line->ready > turn.now) {
-      chip_.trace(turn, sim::Activity::pcie, turn.now, line->ready);
+      const bool on_card = chip_.traits().table_memory != nullptr;
+      chip_.trace(turn, on_card ? sim::Activity::card : sim::Activity::pcie, turn.now, line->ready);
       turn.retry_at = line->ready;
       return nullptr;
     }
@@ -70,6 +71,13 @@ class Cache {
     }
     for (Line& line : lines_) {
       if (line.tag - first_tag < count) line = {};
+    }
+  }
+
+  template <typename Predicate>
+  void drop_if(Predicate has_tag) {
+    for (Line& line : lines_) {
+      if (line.tag != vacant && has_tag(line.tag)) line = {};
     }
   }
 
@@ -115,7 +123,7 @@ class Cache {
     chip_.probes.cache_missed.emit({kind_});
     line->tag = tag;
     line->fill = chip_.simulation.buffers.take();
-    line->ready = chip_.pcie.read(home.address, line->fill, 0, home.length);
+    line->ready = chip_.read_table(home, line->fill);
     return line;
   }
 

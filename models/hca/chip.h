@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+#include <utility>
+
 #include "models/hca/config.h"
 #include "models/hca/counters.h"
 #include "models/hca/events.h"
@@ -17,7 +20,8 @@ struct Turn {
   sim::WorkId work = sim::WorkId::none;
   sim::Leg leg = sim::Leg::execution;
   Time retry_at{};
-  bool duplicate = false;  // for observers: see KeyRefused
+  bool duplicate = false;             // for observers: see KeyRefused
+  std::optional<KeyRefusal> refusal;  // why a key has made it fail
 };
 
 enum class Progress { done, stalled, refused };
@@ -28,6 +32,23 @@ struct Chip {
   std::int64_t cycle() const { return clock.cycle_at(now()); }
   // `cycles` after the first edge at or after `time`.
   Time after(Time time, Cycles cycles) const { return clock.align(time) + clock.duration(cycles); }
+
+  const Traits& traits() const { return formats.traits(); }
+
+  // Returns when the bytes are on chip.
+  Time read_table(Extent from, const sim::BufferRef& into) const {
+    host::Memory* memory = traits().table_memory;
+    if (memory == nullptr) return pcie.read(from.address, into, 0, from.length);
+    memory->read(from.address, into->bytes().first(from.length));
+    return after(now(), config.table_memory);
+  }
+  void write_table(Extent to, sim::BufferRef from, std::uint32_t offset = 0) const {
+    if (host::Memory* memory = traits().table_memory) {
+      memory->write(to.address, from->bytes().subspan(offset, to.length));
+    } else {
+      pcie.write(to.address, std::move(from), offset, to.length);
+    }
+  }
 
   void trace(const Turn& turn, sim::Activity activity, Time begin, Time end) const {
     if (turn.work == sim::WorkId::none || begin >= end) return;

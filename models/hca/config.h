@@ -45,6 +45,7 @@ struct Config {
   Cycles fast_register_page{};
   Cycles invalidate{};
   Cycles command{};
+  Cycles table_memory{};  // see Traits::table_memory
 
   std::uint32_t qp_cache_entries = 0;
   std::uint32_t mpt_cache_entries = 0;

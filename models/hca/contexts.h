@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <optional>
 
@@ -9,16 +10,30 @@
 // How a driver has set up each queue.
 namespace hcasim::hca {
 
+// A registered region, and the protection domain that it must belong to.
+struct RingRegion {
+  Key key{};
+  Pd pd{};
+};
+
 // Equal slots in host memory.
 struct Ring {
   PageList pages;
   std::uint64_t offset = 0;   // of slot 0, from the page list's byte 0
-  std::uint32_t entries = 0;  // a power of two, or 0 for no ring
+  std::uint32_t entries = 0;  // 0 for no ring
   std::uint32_t stride = 0;   // a power of two, at most 2048
+  // Either takes the place of `pages`. In a region, `offset` is an address.
+  std::optional<RingRegion> region;
+  std::optional<host::BusAddress> contiguous;
 
-  std::uint32_t slot_of(std::uint32_t counter) const { return counter & (entries - 1); }
+  std::uint32_t slot_of(std::uint32_t counter) const { return counter % entries; }
   std::uint64_t offset_of(std::uint32_t counter) const {
     return offset + std::uint64_t{slot_of(counter)} * stride;
+  }
+  // A count in 32 bits that has the same slot, on a lap of the same parity.
+  std::uint32_t counter_for(std::uint64_t count) const {
+    const std::uint64_t two_laps = 2 * std::uint64_t{entries};
+    return static_cast<std::uint32_t>(std::has_single_bit(entries) ? count : count % two_laps);
   }
 };
 
@@ -36,6 +51,7 @@ struct SrqContext {
   Pd pd{};
   Xrcd xrcd{};
   std::optional<Cqn> xrc_cq;  // only an XRC SRQ has a CQ of its own
+  DoorbellPage doorbell_page{};
 };
 
 struct SrqProgress {
@@ -66,11 +82,15 @@ struct QpContext {
   std::uint32_t qkey = 0;
   std::uint16_t pkey = default_pkey;
   bool report_drained = false;  // read on going from RTS to SQD
+  bool signals_all = false;
+  // Where the card says how far it has fetched. See Formats::encode_send_tail().
+  std::optional<host::BusAddress> send_tail_record;
+  std::uint64_t user_context = 0;  // comes back in every completion
 
   // The connection.
   Path path;
   Qpn remote_qpn{};
-  std::uint32_t mtu = 0;  // 256 to 4096
+  std::uint32_t mtu = 0;  // on InfiniBand, 256 to 4096
   std::uint32_t max_message_bytes = 0;
   std::uint32_t receive_psn = 0;  // read on entering RTR
   std::uint32_t send_psn = 0;     // read on going from RTR to RTS
@@ -106,6 +126,8 @@ struct CqContext {
   bool ignore_overrun = false;
   bool timestamps = false;  // only the front end cares
   CqModeration moderation;
+  // Entries that stay empty, where the record could not tell a full ring from an empty one.
+  std::uint32_t spare_entries = 0;
 };
 
 struct EqContext {

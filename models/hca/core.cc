@@ -26,7 +26,7 @@ void Core::resume_fetching(QueuePair& qp) {
 }
 
 void Core::resume_execution(QueuePair& qp) {
-  if (!transmits_in(qp.state) || qp.requester.waits_for_receiver) return;
+  if (!transmits_in(qp.state) || transport->is_paused(qp)) return;
   if (qp.send.next < qp.send.requests.size()) pipeline.to_execute.add(qp, chip.now());
 }
 
@@ -34,21 +34,33 @@ void Core::resume_retirement(QueuePair& qp) {
   const SendQueue& send = qp.send;
   const bool can_retire =
       !send.requests.empty() && (send.requests.front().finished || flushes_sends_in(qp.state));
-  if (can_retire || send.has_drain_to_report()) pipeline.to_retire.add(qp, chip.now());
+  if (can_retire || send.has_drain_to_report() || qp.send_flush.asked_again) {
+    pipeline.to_retire.add(qp, chip.now());
+  }
+}
+
+void Core::resume_flushing(QueuePair& qp) {
+  if (qp.state != QpState::error) return;
+  qp.flush_asked_at = chip.now();
+  pipeline.to_flush.add(qp, chip.now());
+}
+
+Status Core::check(const QueuePair& qp, const SendWqe& wqe) const {
+  if (goes_on_wire(wqe.opcode) && !transport->offers(qp.context.service, wqe.opcode)) {
+    return Status::loc_qp_op_err;
+  }
+  return check_send(qp.context, wqe, chip.config.memory_extensions);
 }
 
 void Core::admit(QueuePair& qp, SlotState slot, SendWqe wqe) {
-  SendRequest request{.wqe = std::move(wqe), .counter = qp.send.fetched++};
-  request.status = slot == SlotState::ready
-                       ? check_send(qp.context, request.wqe, chip.config.memory_extensions)
-                       : Status::loc_qp_op_err;
+  SendRequest request{.wqe = std::move(wqe)};
+  request.status = slot == SlotState::ready ? check(qp, request.wqe) : Status::loc_qp_op_err;
   if (const Status fault = injected_status(qp, WorkQueue::send); fault != Status::success) {
     request.status = fault;
   }
+  if (qp.context.signals_all) request.wqe.signaled = true;
   request.length = static_cast<std::uint32_t>(message_length(request.wqe));
-  qp.send.requests.push(std::move(request));
-  qp.send.fetch_whole_slot = false;
-  qp.send.stale_fetches = 0;
+  qp.send.add(std::move(request), qp.context.send_ring);
   resume_execution(qp);
   resume_retirement(qp);
 }
@@ -68,7 +80,10 @@ ReceiveSearch Core::claim_receive(Turn& turn, QueuePair& qp, std::optional<Srqn>
           : receives.take(turn, qp.receive, qp.context.receive_queue, asked_at, claim.wqe);
   if (search != ReceiveSearch::found) return search;
 
-  if (const SrqContext* shared = srq ? srqs.find(*srq) : nullptr) {
+  const SrqContext* shared = srq ? srqs.find(*srq) : nullptr;
+  const Ring& ring = shared != nullptr ? shared->queue.ring : qp.context.receive_queue.ring;
+  claim.wqe_address = ring.offset_of(claim.wqe.slot);
+  if (shared != nullptr) {
     claim.pd = shared->pd;
     if (qp.context.service == Service::xrc) {
       claim.cq = shared->xrc_cq.value_or(claim.cq);
@@ -85,8 +100,17 @@ void Core::complete_receive(QueuePair& qp, Completion completion, const Turn& tu
   completion.qpn = qp.qpn;
   completion.wqe_index = qp.claimed->wqe.slot;
   completion.xrc_srq = qp.claimed->xrc_srq;
+  completion.wqe_address = qp.claimed->wqe_address;
+  completion.user_context = qp.context.user_context;
   const Cqn cq = qp.claimed->cq;
   qp.claimed.reset();
+  if (completion.status != Status::success) {
+    qp.receive_flush.reported = true;
+    if (chip.traits().flush_style == FlushStyle::counted && !qp.context.srq) {
+      completion.doorbells_after = qp.receive.left();
+      qp.receive.discard();
+    }
+  }
 
   const Time built = chip.after(ready, chip.config.completion.latency);
   chip.trace(turn, sim::Activity::card, ready, built);
@@ -100,22 +124,19 @@ void Core::set_state(QueuePair& qp, QpState state) {
 
   qp.send.reports_drain = state == QpState::sqd && qp.context.report_drained;
   if (flushes_sends_in(state)) {
-    ++qp.requester.attempt;
     qp.send.packets_queued = 0;
     pipeline.deadlines.set(qp, never);
+    transport->on_sends_abandoned(qp);
   }
-  if (state == QpState::error) {
-    qp.flush_asked_at = chip.now();
-    pipeline.to_flush.add(qp, chip.now());
-  }
+  resume_flushing(qp);
   resume_fetching(qp);
   resume_execution(qp);
   resume_retirement(qp);
 }
 
-void Core::fail(QueuePair& qp, EventType event) {
+void Core::fail(QueuePair& qp, EventType event, std::uint32_t cause) {
   if (qp.state == QpState::error) return;
-  raise({.event = AsyncEvent{event, raw(qp.qpn)}});
+  raise({.event = AsyncEvent{event, raw(qp.qpn), cause}});
   set_state(qp, QpState::error);
 }
 

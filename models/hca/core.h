@@ -12,6 +12,7 @@
 #include "models/hca/key_engine.h"
 #include "models/hca/pipeline.h"
 #include "models/hca/srq_table.h"
+#include "models/hca/transport.h"
 
 namespace hcasim::hca {
 
@@ -28,6 +29,7 @@ struct Core {
   void resume_fetching(QueuePair& qp);
   void resume_execution(QueuePair& qp);
   void resume_retirement(QueuePair& qp);
+  void resume_flushing(QueuePair& qp);
 
   // Adds the WQE at the send queue's fetch counter, which is ready or malformed.
   void admit(QueuePair& qp, SlotState slot, SendWqe wqe);
@@ -40,20 +42,22 @@ struct Core {
 
   void set_state(QueuePair& qp, QpState state);
   // Moves the QP to the error state, with an event, unless it is there already.
-  void fail(QueuePair& qp, EventType event);
+  void fail(QueuePair& qp, EventType event, std::uint32_t cause = 0);
   void raise(const PendingEvent& event) { pipeline.raise(event, chip.now()); }
+  Status check(const QueuePair& qp, const SendWqe& wqe) const;
   // Counts a request that the card has taken, and returns the status that a fault gives it.
   Status injected_status(const QueuePair& qp, WorkQueue queue);
 
   Chip chip;
   ContextCache contexts{chip};
-  KeyTable keys{chip};
   TranslationTable translations{chip};
+  KeyTable keys{chip, translations};
   DataMover mover{chip, keys, translations};
   KeyEngine key_engine{chip, keys, translations, mover};
-  ReceiveFetcher receives{chip, translations};
+  ReceiveFetcher receives{chip, mover};
   Pipeline pipeline{chip.config};
   SrqTable srqs{chip, translations, receives, pipeline};
+  Transport* transport = nullptr;
 
   std::unordered_map<Qpn, QueuePair> qps;
   std::optional<Qpn> general_services_qp;

@@ -42,6 +42,14 @@ Progress DataMover::check(Turn& turn, KeyUser user, KeyUse use, const Sge& range
   return Progress::refused;
 }
 
+SlotRun DataMover::locate(Turn& turn, const Ring& ring, std::uint32_t counter) {
+  const Translation found = resolve(turn, ring, ring.offset_of(counter));
+  if (found.progress != Progress::done) return {found.progress};
+  if (found.contiguous < ring.stride) return {Progress::refused};
+  return {Progress::done, found.address,
+          std::min(found.contiguous / ring.stride, ring.entries - ring.slot_of(counter))};
+}
+
 Time DataMover::reads_drained_at(std::uint32_t key_index) const {
   Time drained{};
   for (const PendingRead& read : pending_reads_) {
@@ -95,6 +103,14 @@ Translation DataMover::resolve(Turn& turn, const KeyedMemory& memory, const Sge&
   }
   keys_.report(turn, *fault, memory.use, memory.user, *entry, sge.key, sge.address, sge.length);
   return {Progress::refused};
+}
+
+// A ring's region needs no rights: libmthca gives those of its work queues none.
+Translation DataMover::resolve(Turn& turn, const Ring& ring, std::uint64_t offset) {
+  if (ring.contiguous) return untranslated(raw(*ring.contiguous) + offset);
+  if (!ring.region) return translations_.translate(turn, ring.pages, offset);
+  const KeyedMemory memory{.user = {.pd = ring.region->pd}, .use = KeyUse::local_read};
+  return resolve(turn, memory, {offset, ring.stride, ring.region->key}, 0);
 }
 
 void DataMover::note_read(Key key, Time now, Time finished) {

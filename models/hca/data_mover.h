@@ -32,6 +32,13 @@ struct KeyedMemory {
   bool may_overhang = false;  // a segment may pass its region's end, if the data does not
 };
 
+// Where a ring's slot lies, and how many slots from it to the end of its page or of the ring.
+struct SlotRun {
+  Progress progress = Progress::refused;
+  host::BusAddress address{};
+  std::uint32_t slots = 0;
+};
+
 // The only way from a key to host memory. It checks the key for every burst.
 class DataMover {
  public:
@@ -42,6 +49,7 @@ class DataMover {
   Progress write(Turn& turn, const KeyedMemory& to, Transfer& transfer);
   // Checks a key as a transfer would, and moves nothing.
   Progress check(Turn& turn, KeyUser user, KeyUse use, const Sge& range);
+  SlotRun locate(Turn& turn, const Ring& ring, std::uint32_t counter);
 
   // When the reads already issued under a key will all have been answered. Writes need no such
   // wait, because whatever the card writes later lands after them.
@@ -56,6 +64,7 @@ class DataMover {
 
   Progress move(Turn& turn, Direction direction, const KeyedMemory& memory, Transfer& transfer);
   Translation resolve(Turn& turn, const KeyedMemory& memory, const Sge& sge, std::uint32_t offset);
+  Translation resolve(Turn& turn, const Ring& ring, std::uint64_t offset);
   void note_read(Key key, Time now, Time finished);
 
   Chip& chip_;

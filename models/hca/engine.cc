@@ -6,10 +6,7 @@
 
 #include "fabric/port.h"
 #include "models/hca/core.h"
-#include "models/hca/ib/receive_stage.h"
-#include "models/hca/ib/reply_stage.h"
-#include "models/hca/ib/requester_stage.h"
-#include "models/hca/ib/transmit_stage.h"
+#include "models/hca/ib/transport.h"
 #include "models/hca/qp_commands.h"
 #include "models/hca/stages/completion_stage.h"
 #include "models/hca/stages/doorbell_stage.h"
@@ -17,19 +14,25 @@
 #include "models/hca/stages/fault_stage.h"
 #include "models/hca/stages/fetch_stage.h"
 #include "models/hca/stages/flush_stage.h"
-#include "models/hca/stages/key_stage.h"
 #include "models/hca/stages/retire_stage.h"
 #include "models/hca/stages/timer_stage.h"
 #include "models/hca/waits.h"
 
 namespace hcasim::hca {
+namespace {
+
+std::unique_ptr<Transport> make_transport(Core& core, fabric::Port& port) {
+  return ib::make_transport(core, port);
+}
+
+}  // namespace
 
 // On any one edge the stages act in this order. So what one hands on can be taken up on the same
 // edge by a stage below it, and on the next by a stage above.
 struct Engine::Parts {
   Parts(Chip chip, fabric::Port& port)
-      : core{std::move(chip)}, receive{core, port}, transmit{core, port} {
-    port.attach(transmit, receive);
+      : core{std::move(chip)}, transport{make_transport(core, port)} {
+    core.transport = transport.get();
   }
 
   Core core;
@@ -37,11 +40,7 @@ struct Engine::Parts {
   TimerStage timers{core};
   DoorbellStage doorbell{core};
   FetchStage fetch{core};
-  ib::ReceiveStage receive;
-  KeyStage keys{core};
-  ib::RequesterStage requester{core};
-  ib::ReplyStage reply{core};
-  ib::TransmitStage transmit;
+  std::unique_ptr<Transport> transport;
   RetireStage retire{core};
   FlushStage flush{core};
   CompletionStage completion{core};
@@ -77,8 +76,19 @@ void Engine::push(const SendDoorbell& doorbell, std::uint16_t counter, ConstByte
   parts_->doorbell.accept({doorbell, chip.now(), std::move(copy), size, counter});
 }
 
-void Engine::arm_cq(DoorbellPage page, Cqn cqn, bool solicited_only, std::uint32_t consumer_index) {
+void Engine::ring(const ReceiveDoorbell& doorbell) { parts_->doorbell.accept(doorbell); }
+
+void Engine::arm_cq(DoorbellPage page, Cqn cqn, bool solicited_only,
+                    std::optional<std::uint32_t> consumer_index) {
   parts_->completion.arm(page, cqn, solicited_only, consumer_index);
+}
+
+void Engine::arm_cq_from_record(DoorbellPage page, Cqn cqn) {
+  parts_->completion.arm_from_record(page, cqn);
+}
+
+void Engine::advance_cq(DoorbellPage page, Cqn cqn, std::uint32_t count) {
+  parts_->completion.advance(page, cqn, count);
 }
 
 void Engine::update_eq(Eqn eqn, std::uint32_t consumer_index, bool arm) {
@@ -91,8 +101,10 @@ CommandStatus Engine::modify_qp(Qpn qpn, QpState to, const QpContext& context) {
 
 QpProgress Engine::query_qp(Qpn qpn) const {
   const QueuePair* qp = parts_->core.find_qp(qpn);
-  return qp == nullptr ? QpProgress{} : progress_of(*qp);
+  return qp == nullptr ? QpProgress{} : progress_of(parts_->core, *qp);
 }
+
+void Engine::flush_again(Qpn qpn, WorkQueue queue) { hca::flush_again(parts_->core, qpn, queue); }
 
 void Engine::set_general_services_qp(std::optional<Qpn> qpn) {
   parts_->core.general_services_qp = qpn;
@@ -157,6 +169,13 @@ void Engine::drop_cached_tables() {
   parts_->core.translations.clear();
 }
 
+void Engine::note_key_rewritten(std::uint32_t index, const KeyEntry& entry) {
+  const Chip& chip = parts_->core.chip;
+  const KeyChange change =
+      entry.state == KeyState::valid ? KeyChange::fast_registered : KeyChange::invalidated_locally;
+  chip.probes.key_changed.emit({chip.now(), chip.cycle(), change, index, entry});
+}
+
 void Engine::reset() {
   reset_all_qps(parts_->core);
   parts_->core.srqs.clear();
@@ -164,6 +183,7 @@ void Engine::reset() {
   set_general_services_qp(std::nullopt);
   parts_->completion.clear();
   parts_->events.clear();
+  parts_->core.keys.forget_private_entries();
   drop_cached_tables();
 }
 
@@ -180,16 +200,17 @@ std::uint64_t Engine::requests_taken(WorkQueue queue) const {
 }
 
 bool Engine::has_prospects(Time since) const {
-  if (parts_->faults.has_more_to_do()) return true;
-  return std::ranges::any_of(parts_->core.qps, [since](const auto& entry) {
-    return hca::has_prospects(entry.second, since);
+  if (parts_->faults.has_more_to_do() || parts_->transport->has_own_work()) return true;
+  return std::ranges::any_of(parts_->core.qps, [this, since](const auto& entry) {
+    return hca::has_prospects(*parts_->transport, entry.second, since);
   });
 }
 
 std::vector<std::string> Engine::describe_waits() const {
   std::map<Qpn, std::string> waits;
   for (const auto& entry : parts_->core.qps) {
-    if (auto wait = describe_wait(entry.second)) waits.emplace(entry.first, std::move(*wait));
+    if (auto wait = describe_wait(*parts_->transport, entry.second))
+      waits.emplace(entry.first, std::move(*wait));
   }
   std::vector<std::string> lines;
   lines.reserve(waits.size());

@@ -53,6 +53,18 @@ struct SendDoorbell {
   DoorbellPage page{};
   Qpn qpn{};
   Time sent{};  // when it left the CPU; only for observers
+  // For SendLayout::chains. With no count, the chain runs until a WQE names no other.
+  WqeLink first;
+  std::optional<std::uint32_t> count;
+};
+
+// For ReceiveNotice::doorbell.
+struct ReceiveDoorbell {
+  DoorbellPage page{};
+  ReceiveQueueId queue;
+  std::uint64_t address = 0;  // of the first WQE, as Ring::offset_of() would give it
+  std::uint32_t bytes = 0;    // its size
+  std::uint32_t count = 0;
 };
 
 // The part of a card that is the same for every family: queue pairs, keys, DMA and the transport.
@@ -73,14 +85,22 @@ class Engine {
   void ring(const SendDoorbell& doorbell);
   // With a copy of the WQE, and the low 16 bits of its counter.
   void push(const SendDoorbell& doorbell, std::uint16_t counter, ConstBytes wqe);
-  // The consumer indices are 24 bits wide.
-  void arm_cq(DoorbellPage page, Cqn cqn, bool solicited_only, std::uint32_t consumer_index);
+  void ring(const ReceiveDoorbell& doorbell);
+  // The consumer indices are 24 bits wide. Without one, the card goes by what it has been told.
+  void arm_cq(DoorbellPage page, Cqn cqn, bool solicited_only,
+              std::optional<std::uint32_t> consumer_index);
+  // The card reads the CQ's record, for the request and the consumer index.
+  void arm_cq_from_record(DoorbellPage page, Cqn cqn);
+  // For ConsumerNotice::doorbell: software has read that many more CQEs.
+  void advance_cq(DoorbellPage page, Cqn cqn, std::uint32_t count);
   void update_eq(Eqn eqn, std::uint32_t consumer_index, bool arm);
 
   // Queue pairs. A QP that was never used is in RESET. The front end merges the attributes that
   // a transition changes into the context; going to RESET or ERR ignores it.
   CommandStatus modify_qp(Qpn qpn, QpState to, const QpContext& context);
   QpProgress query_qp(Qpn qpn) const;
+  // For FlushStyle::once: another flush CQE, if the QP is in the error state.
+  void flush_again(Qpn qpn, WorkQueue queue);
   // The QP that is QP1 on the wire.
   void set_general_services_qp(std::optional<Qpn> qpn);
   // The port's own address, for global route headers.
@@ -112,6 +132,8 @@ class Engine {
   KeyCommandResult query_key(std::uint32_t index);
   // For when software has rewritten the tables under the caches.
   void drop_cached_tables();
+  // Only tells observers that software has mapped or unmapped a key. See Traits::remaps_keys.
+  void note_key_rewritten(std::uint32_t index, const KeyEntry& entry);
   // Forgets every queue and cached entry, and a fatal error.
   void reset();
 

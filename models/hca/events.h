@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <variant>
 
 #include "models/hca/key_rules.h"
 #include "sim/probe.h"
@@ -65,12 +66,27 @@ struct QpStateChanged {
   QpState to;
 };
 
+// A receive queue: a QP's own, or a shared one.
+using ReceiveQueueId = std::variant<Qpn, Srqn>;
+
+// The card has fetched a receive WQE that names no successor, and has latched that link anyway.
+struct ReceiveUnlinked {
+  Time time;
+  std::int64_t cycle;
+  ReceiveQueueId queue;
+  std::uint32_t counter;  // how many receives the card had fetched from the queue before it
+  std::uint32_t slot;
+  std::uint64_t wqe_address;
+  std::uint32_t next_slot;  // where the card will look next
+};
+
 struct Probes {
   sim::Probe<KeyChanged> key_changed;
   sim::Probe<KeyRefused> key_refused;
   sim::Probe<PacketSent> packet_sent;
   sim::Probe<CacheMissed> cache_missed;
   sim::Probe<QpStateChanged> qp_state_changed;
+  sim::Probe<ReceiveUnlinked> receive_unlinked;
 };
 
 }  // namespace hcasim::hca

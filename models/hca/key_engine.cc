@@ -51,10 +51,11 @@ KeyOutcome KeyEngine::fast_register(Turn& turn, KeyUser user, bool privileged,
     return {Progress::refused};
   }
 
-  const std::uint32_t pages = page_count(request).value_or(0);
-  translations_.store(region->entry.pages.first_translation, page_list, pages);
-  change(KeyChange::fast_registered, region->index, fast_registered(region->entry, request),
-         user.qpn);
+  const KeyEntry entry = fast_registered(region->entry, request);
+  const std::uint32_t pages = pages_to_copy(request);
+  translations_.store(entry.pages.first_translation, page_list, pages);
+  if (request.source == PageSource::table) translations_.drop(entry.pages, entry.length);
+  change(KeyChange::fast_registered, region->index, entry, user.qpn);
   const Cycles cost{raw(chip_.config.fast_register) + pages * raw(chip_.config.fast_register_page)};
   return occupy(turn, sim::Activity::registration, cost, turn.now);
 }
@@ -63,8 +64,9 @@ KeyOutcome KeyEngine::invalidate(Turn& turn, KeyUser user, Key key, std::optiona
   std::optional<Tenancy> old = load_tenancy(turn, chip_.formats.key_index(key));
   if (!old) return {Progress::stalled};
   const Slot& slot = old->slot;
-  if (const KeyVerdict fault = check_invalidate(slot.entry, user, key)) {
-    const KeyUse use = peer ? KeyUse::remote_invalidate : KeyUse::local_invalidate;
+  const KeyUse use = peer ? KeyUse::remote_invalidate : KeyUse::local_invalidate;
+  if (const KeyVerdict fault =
+          check_invalidate(slot.entry, user, use, key, chip_.traits().key_rules)) {
     keys_.report(turn, *fault, use, user, slot.entry, key);
     return {Progress::refused};
   }

@@ -22,7 +22,7 @@ class KeyEngine {
       : chip_{chip}, keys_{keys}, translations_{translations}, mover_{mover} {}
 
   KeyOutcome bind(Turn& turn, KeyUser user, const Bind& request);
-  // `page_list` holds page_count(request) entries.
+  // `page_list` holds pages_to_copy(request) entries.
   KeyOutcome fast_register(Turn& turn, KeyUser user, bool privileged, const FastRegister& request,
                            const sim::BufferRef& page_list);
   // `peer` is who sent the send-with-invalidate. Without one, the invalidate is local.

@@ -19,6 +19,11 @@ struct PageList {
   std::uint64_t first_translation = 0;  // counted in entries
   std::uint32_t first_byte_offset = 0;  // of byte 0, within the first page
   std::uint8_t page_shift = 12;
+  // The entries are a root: each holds the index of a leaf, a run of `leaf_entries` translations.
+  bool two_level = false;
+  std::uint32_t pages_skipped = 0;  // of the leaves, by a window that starts part of the way in
+
+  static constexpr std::uint32_t leaf_entries = 512;
 };
 
 // One entry of the key table (MPT), whatever its layout on a given card.

@@ -25,6 +25,16 @@ bool is_tied_to_another_qp(const KeyEntry& entry, KeyUser user) {
          entry.qpn != user.qpn;
 }
 
+bool has_remote_rights(const KeyEntry& entry) {
+  return (entry.access & remote_rights) != Access::none;
+}
+
+bool can_be_invalidated(const KeyEntry& entry, KeyRules rules) {
+  if (entry.is_window()) return entry.kind == KeyKind::window_type_2 || rules == KeyRules::iwarp;
+  if (entry.fast_register) return true;
+  return rules == KeyRules::iwarp && (has_remote_rights(entry) || entry.state == KeyState::free);
+}
+
 Access rights_for(KeyUse use) {
   switch (use) {
     case KeyUse::local_write: return Access::local_write;
@@ -94,7 +104,11 @@ KeyEntry bound(KeyEntry window, const KeyEntry& region, KeyUser user, const Bind
   if (!region.physical && has_usable_page_size(region.pages)) {
     const std::uint64_t offset = region.pages.first_byte_offset + (bind.address - region.start);
     const std::uint64_t page = offset >> region.pages.page_shift;
-    window.pages.first_translation += page;
+    if (region.pages.two_level) {
+      window.pages.pages_skipped += static_cast<std::uint32_t>(page);
+    } else {
+      window.pages.first_translation += page;
+    }
     window.pages.first_byte_offset =
         static_cast<std::uint32_t>(offset - (page << region.pages.page_shift));
   }
@@ -108,10 +122,16 @@ std::optional<std::uint32_t> page_count(const FastRegister& request) {
   const PageList pages{.first_byte_offset = request.first_byte_offset,
                        .page_shift = static_cast<std::uint8_t>(request.page_shift)};
   const std::uint64_t count = pages_spanned(pages, request.length);
-  if (request.first_byte_offset >> request.page_shift != 0 || count > max_page_list_entries) {
+  const std::uint32_t most =
+      request.source == PageSource::list ? max_page_list_entries : UINT32_MAX;
+  if (request.first_byte_offset >> request.page_shift != 0 || count > most) {
     return std::nullopt;
   }
   return static_cast<std::uint32_t>(count);
+}
+
+std::uint32_t pages_to_copy(const FastRegister& request) {
+  return request.source == PageSource::list ? page_count(request).value_or(0) : 0;
 }
 
 KeyVerdict check_fast_register(const KeyEntry& region, KeyUser user, const FastRegister& request) {
@@ -135,18 +155,29 @@ KeyEntry fast_registered(KeyEntry region, const FastRegister& request) {
   region.length = request.length;
   region.pages.first_byte_offset = request.first_byte_offset;
   region.pages.page_shift = static_cast<std::uint8_t>(request.page_shift);
+  if (request.source == PageSource::list) return region;
+
+  region.zero_based = request.zero_based;
+  region.pages.first_translation = request.first_translation;
+  region.pages.two_level = request.two_level;
+  region.physical = request.source == PageSource::contiguous;
+  region.bus_offset =
+      region.physical ? raw(request.first_page) + request.first_byte_offset - request.start : 0;
   return region;
 }
 
-KeyVerdict check_invalidate(const KeyEntry& entry, KeyUser user, Key key) {
+KeyVerdict check_invalidate(const KeyEntry& entry, KeyUser user, KeyUse use, Key key,
+                            KeyRules rules) {
   if (!is_allocated_to(entry, key)) return unknown_key;
-  if (entry.kind != KeyKind::window_type_2 && (entry.is_window() || !entry.fast_register)) {
-    return cannot_be_invalidated;
-  }
+  if (!can_be_invalidated(entry, rules)) return cannot_be_invalidated;
   if (entry.key != key) return stale_tag;
   if (entry.pd != user.pd) return wrong_domain;
   if (is_tied_to_another_qp(entry, user)) return wrong_qp;
   if (!entry.is_window() && entry.windows != 0) return windows_bound;
+  if (rules == KeyRules::iwarp && use == KeyUse::remote_invalidate && entry.length != 0 &&
+      !has_remote_rights(entry)) {
+    return no_remote_rights;
+  }
   return std::nullopt;
 }
 
@@ -196,6 +227,7 @@ std::string_view describe(KeyFault fault) {
     case remote_write_alone: return "remote_write and remote_atomic need local_write";
     case cannot_be_invalidated: return "an ordinary region or type 1 window cannot be invalidated";
     case windows_bound: return "windows are still bound to the region";
+    case no_remote_rights: return "a peer can invalidate only a key with remote rights";
   }
   broken_invariant("a key fault is of a known kind");
 }

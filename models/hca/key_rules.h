@@ -37,6 +37,7 @@ enum class KeyFault : std::uint8_t {
   remote_write_alone,
   cannot_be_invalidated,
   windows_bound,
+  no_remote_rights,
 };
 // A clause that completes "refused because ...".
 std::string_view describe(KeyFault fault);
@@ -64,6 +65,15 @@ enum class KeyUse : std::uint8_t {
 };
 std::string_view describe(KeyUse use);
 
+struct KeyRefusal {
+  KeyUse use{};
+  KeyFault fault{};
+};
+
+// Whose rules of invalidation apply. Under iWARP's, an ordinary region with remote rights and a
+// type 1 window can be invalidated too, and a peer can invalidate only a key with remote rights.
+enum class KeyRules : std::uint8_t { infiniband, iwarp };
+
 // `use` is one of the five that reach memory.
 KeyVerdict check_access(const KeyEntry& entry, KeyUser user, KeyUse use, const Sge& range);
 
@@ -72,14 +82,16 @@ KeyVerdict check_window(const KeyEntry& window, KeyUser user, const Bind& bind);
 KeyVerdict check_parent(const KeyEntry& region, KeyUser user, const Bind& bind);
 KeyEntry bound(KeyEntry window, const KeyEntry& region, KeyUser user, const Bind& bind);
 
-// A page list is read in one burst.
+// A page list that the card copies is read in one burst.
 inline constexpr std::uint32_t max_page_list_entries = 512;
 // Nothing if the page size or the range makes no sense.
 std::optional<std::uint32_t> page_count(const FastRegister& request);
+std::uint32_t pages_to_copy(const FastRegister& request);
 KeyVerdict check_fast_register(const KeyEntry& region, KeyUser user, const FastRegister& request);
 KeyEntry fast_registered(KeyEntry region, const FastRegister& request);
 
-KeyVerdict check_invalidate(const KeyEntry& entry, KeyUser user, Key key);
+KeyVerdict check_invalidate(const KeyEntry& entry, KeyUser user, KeyUse use, Key key,
+                            KeyRules rules);
 // The entry, reaching no memory. A type 1 window stays valid, and anything else becomes free.
 KeyEntry emptied(KeyEntry entry);
 

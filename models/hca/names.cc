@@ -65,6 +65,7 @@ sim::Names<Opcode> names(Opcode /*tag*/) {
       {bind_mw, "bind_mw"},
       {fast_reg, "fast_reg"},
       {local_inv, "local_inv"},
+      {rdma_read_with_inv, "rdma_read_with_inv"},
   });
   return table;
 }

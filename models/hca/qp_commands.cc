@@ -1,6 +1,5 @@
 #include "models/hca/qp_commands.h"
 
-#include "models/hca/ib/replies.h"
 #include "models/hca/qp_rules.h"
 
 namespace hcasim::hca {
@@ -13,15 +12,15 @@ void reset(Core& core, QueuePair& qp) {
   qp.send = {};
   qp.receive = {};
   qp.claimed.reset();
-  qp.requester = {};
-  qp.responder = {};
+  qp.send_flush = {};
+  qp.receive_flush = {};
   qp.flush_pause = Time{0};
   core.pipeline.deadlines.set(qp, never);
   core.contexts.drop(qp.qpn);
 }
 
 // Each attribute can change only before the card has begun to rely on it.
-void adopt(Core& core, QueuePair& qp, QpState to, QpContext context) {
+void adopt(Core& core, QueuePair& qp, QpContext context) {
   const QpContext& old = qp.context;
   if (qp.state == QpState::reset) {
     core.translations.drop(context.send_ring);
@@ -34,20 +33,12 @@ void adopt(Core& core, QueuePair& qp, QpState to, QpContext context) {
   }
   if (receives_in(qp.state)) context.mtu = old.mtu;
   qp.context = context;
+  qp.receive.id = qp.qpn;
   core.contexts.put(qp.qpn);
 
-  if (to == QpState::rtr) qp.responder.expected = context.receive_psn;
-  if (qp.state == QpState::rtr) {
-    const ib::Psn first = context.send_psn;
-    qp.requester = {.next = first,
-                    .cursor = first,
-                    .acknowledged = first,
-                    .transmitted = first,
-                    .awaited = first};
-  }
   if (qp.state == QpState::sq_error) {
     qp.send.failed = false;
-    qp.send.flushing = false;
+    qp.send_flush = {};
   }
 }
 
@@ -66,28 +57,42 @@ CommandStatus modify_qp(Core& core, Qpn qpn, QpState to, const QpContext& contex
 
   if (to == QpState::reset) {
     reset(core, qp);
-  } else if (to == QpState::error) {
-    ib::abandon_reads(qp);
-  } else if (is_usable(context, to)) {
-    adopt(core, qp, to, context);
-  } else {
-    return CommandStatus::bad_parameter;
+  } else if (to != QpState::error) {
+    if (!has_usable_rings(context) || !core.transport->accepts(context, to)) {
+      return CommandStatus::bad_parameter;
+    }
+    adopt(core, qp, context);
   }
+  core.transport->on_modify(qp, to);
   core.set_state(qp, to);
   return CommandStatus::ok;
 }
 
 void reset_all_qps(Core& core) {
   for (const auto& entry : core.qps) modify_qp(core, entry.first, QpState::reset, {});
+  core.transport->on_card_reset();
 }
 
-QpProgress progress_of(const QueuePair& qp) {
-  return {.state = qp.state,
-          .next_send_psn = ib::on_wire(qp.requester.next),
-          .next_receive_psn = ib::on_wire(qp.responder.expected),
-          .sends_retired = qp.send.fetched - static_cast<std::uint32_t>(qp.send.requests.size()),
-          .receives_taken = qp.receive.taken(),
-          .draining = qp.state == QpState::sqd && qp.send.started != 0};
+void flush_again(Core& core, Qpn qpn, WorkQueue queue) {
+  QueuePair* qp = core.find_qp(qpn);
+  if (qp == nullptr || qp->state != QpState::error) return;
+  if (queue == WorkQueue::send) {
+    qp->send_flush.asked_again = true;
+    core.resume_retirement(*qp);
+  } else {
+    qp->receive_flush.asked_again = true;
+    core.resume_flushing(*qp);
+  }
+}
+
+QpProgress progress_of(const Core& core, const QueuePair& qp) {
+  QpProgress progress{
+      .state = qp.state,
+      .sends_retired = qp.send.fetched - static_cast<std::uint32_t>(qp.send.requests.size()),
+      .receives_taken = qp.receive.taken(),
+      .draining = qp.state == QpState::sqd && qp.send.started != 0};
+  core.transport->report_progress(qp, progress);
+  return progress;
 }
 
 }  // namespace hcasim::hca

@@ -7,6 +7,7 @@ namespace hcasim::hca {
 
 CommandStatus modify_qp(Core& core, Qpn qpn, QpState to, const QpContext& context);
 void reset_all_qps(Core& core);
-QpProgress progress_of(const QueuePair& qp);
+void flush_again(Core& core, Qpn qpn, WorkQueue queue);
+QpProgress progress_of(const Core& core, const QueuePair& qp);
 
 }  // namespace hcasim::hca

@@ -5,20 +5,10 @@
 namespace hcasim::hca {
 namespace {
 
-bool offers(Service service, Opcode opcode) {
-  switch (service) {
-    case Service::rc:
-    case Service::xrc: return true;
-    case Service::uc: return !is_read_or_atomic(opcode) && opcode != Opcode::send_with_inv;
-    case Service::ud:
-      return opcode == Opcode::nop || opcode == Opcode::send || opcode == Opcode::send_with_imm;
-  }
-  return false;
-}
-
 bool needs_memory_extensions(const SendWqe& wqe) {
   if (const auto* bind = std::get_if<Bind>(&wqe.details)) return bind->type == WindowType::two;
-  return is_key_operation(wqe.opcode) || wqe.opcode == Opcode::send_with_inv;
+  return is_key_operation(wqe.opcode) || wqe.opcode == Opcode::send_with_inv ||
+         wqe.opcode == Opcode::rdma_read_with_inv;
 }
 
 bool has_its_details(Service service, const SendWqe& wqe) {
@@ -46,19 +36,16 @@ bool may_transition(QpState from, QpState to) {
   return false;
 }
 
-bool is_usable(const Ring& ring) {
-  return std::has_single_bit(ring.entries) && std::has_single_bit(ring.stride) &&
-         ring.stride >= 16 && ring.stride <= 2048;
+bool is_usable(const Ring& ring, std::uint32_t shortest_stride) {
+  return ring.entries != 0 && std::has_single_bit(ring.stride) && ring.stride >= shortest_stride &&
+         ring.stride <= 2048;
 }
 
-bool is_usable(const QpContext& context, QpState state) {
+bool has_usable_rings(const QpContext& context) {
   const auto absent_or_usable = [](const Ring& ring) {
     return ring.entries == 0 || is_usable(ring);
   };
-  if (!absent_or_usable(context.send_ring)) return false;
-  if (!absent_or_usable(context.receive_queue.ring)) return false;
-  return state == QpState::init ||
-         (std::has_single_bit(context.mtu) && context.mtu >= 256 && context.mtu <= 4096);
+  return absent_or_usable(context.send_ring) && absent_or_usable(context.receive_queue.ring);
 }
 
 std::uint64_t total_length(const SgeList& sges) {
@@ -73,7 +60,7 @@ std::uint64_t message_length(const SendWqe& wqe) {
 
 Status check_send(const QpContext& context, const SendWqe& wqe, bool memory_extensions) {
   const std::uint64_t length = message_length(wqe);
-  if (!offers(context.service, wqe.opcode)) return Status::loc_qp_op_err;
+  if (context.service == Service::ud && is_key_operation(wqe.opcode)) return Status::loc_qp_op_err;
   if (!has_its_details(context.service, wqe)) return Status::loc_qp_op_err;
   if (needs_memory_extensions(wqe) && !memory_extensions) return Status::loc_qp_op_err;
   if (is_read_or_atomic(wqe.opcode) && wqe.inline_length != 0) return Status::loc_qp_op_err;

@@ -22,6 +22,10 @@ constexpr bool flushes_sends_in(QpState state) {
   return state == QpState::sq_error || state == QpState::error;
 }
 
+constexpr bool goes_on_wire(Opcode opcode) {
+  return opcode != Opcode::nop && !is_key_operation(opcode);
+}
+
 // Two ports may talk if they are in one partition, and at least one is a full member.
 constexpr bool pkeys_match(std::uint16_t a, std::uint16_t b) {
   constexpr int full_member = 0x8000;
@@ -30,13 +34,13 @@ constexpr bool pkeys_match(std::uint16_t a, std::uint16_t b) {
 }
 
 // The engine can work with any context that passes, whatever else is wrong with it.
-bool is_usable(const Ring& ring);
-bool is_usable(const QpContext& context, QpState state);
+bool is_usable(const Ring& ring, std::uint32_t shortest_stride = 16);
+bool has_usable_rings(const QpContext& context);
 
 std::uint64_t total_length(const SgeList& sges);
 std::uint64_t message_length(const SendWqe& wqe);
 
-// What can be said against a WQE before any key is looked at.
+// What can be said against a WQE before any key is looked at, whatever the transport.
 Status check_send(const QpContext& context, const SendWqe& wqe, bool memory_extensions);
 
 }  // namespace hcasim::hca

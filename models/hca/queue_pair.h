@@ -12,10 +12,18 @@ namespace hcasim::hca {
 // The receive that an arriving message fills.
 struct Claim {
   Receive wqe;
+  std::uint64_t wqe_address = 0;
   Pd pd{};  // an SRQ has its own
   Cqn cq{};
   std::optional<Srqn> xrc_srq;
   Status fault = Status::success;  // see WorkRequestFault
+};
+
+// How far a queue that has failed has been reported.
+struct Flush {
+  Status first_status = Status::wr_flush_err;  // a transport may blame the queue for the failure
+  bool reported = false;                       // so all that follows is flushed
+  bool asked_again = false;                    // see Engine::flush_again()
 };
 
 // A QP keeps its address for as long as the engine lives, so stages can point to it. Whatever
@@ -38,6 +46,8 @@ struct QueuePair {
   SendQueue send;
   ReceiveQueue receive;
   std::optional<Claim> claimed;
+  Flush send_flush;
+  Flush receive_flush;
   ib::RequesterState requester;
   ib::ResponderState responder;
 

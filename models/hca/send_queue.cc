@@ -1,6 +1,7 @@
 #include "models/hca/send_queue.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace hcasim::hca {
 
@@ -21,9 +22,8 @@ Hold SendQueue::hold_on(const SendWqe& wqe, const QpContext& context,
                         StrongOrdering ordering) const {
   // A later request may carry the new key, or rely on the old one being dead.
   if (key_operation_unfinished) return Hold::key_operation;
-  if (wqe.fence && (wqe.opcode == Opcode::local_inv ? unfinished : reads_unfinished) != 0) {
-    return Hold::fence;
-  }
+  if (wqe.fence && reads_unfinished != 0) return Hold::fence;
+  if (wqe.local_fence && unfinished != 0) return Hold::fence;
   if (wqe.strongly_ordered &&
       (ordering == StrongOrdering::acknowledged ? unfinished : packets_queued) != 0) {
     return Hold::strong_ordering;
@@ -57,6 +57,37 @@ void SendQueue::retire() {
   }
   if (next > 0) --next;
   requests.pop();
+  if (requests.empty()) address_vector = {};
+}
+
+SendPlace SendQueue::place() const {
+  if (chains.empty()) return {position};
+  return {chains.front().next.slot, chains.front().next};
+}
+
+void SendQueue::add(SendRequest request, const Ring& ring) {
+  request.counter = fetched++;
+  request.position = place().position;
+  position += request.wqe.slots;
+  if (!chains.empty()) {
+    Chain& chain = chains.front();
+    request.doorbell = chain.number;
+    const bool is_last = chain.left && --*chain.left == 0;
+    if (is_last || !request.wqe.next) {
+      chains.pop();
+    } else {
+      chain.next = *request.wqe.next;
+      chain.next.slot = ring.slot_of(chain.next.slot);
+    }
+  }
+  requests.push(std::move(request));
+  fetch_whole_slot = false;
+  stale_fetches = 0;
+}
+
+void SendQueue::discard() {
+  while (!requests.empty()) retire();
+  chains.clear();
 }
 
 }  // namespace hcasim::hca

@@ -8,6 +8,7 @@ CommandStatus SrqTable::create(Srqn srqn, const SrqContext& context) {
   if (!is_usable(context.queue.ring)) return CommandStatus::bad_parameter;
   if (find(srqn) != nullptr) return CommandStatus::bad_state;
   srqs_[srqn].context = context;
+  srqs_[srqn].queue.id = srqn;
   translations_.drop(context.queue.ring);
   return CommandStatus::ok;
 }
@@ -24,6 +25,12 @@ CommandStatus SrqTable::arm(Srqn srqn, std::uint32_t limit) {
   if (limit >= context->queue.ring.entries) return CommandStatus::bad_parameter;
   srqs_.at(srqn).limit = limit;
   return CommandStatus::ok;
+}
+
+void SrqTable::credit(Srqn srqn, const ReceiveDoorbell& doorbell) {
+  const SrqContext* context = find(srqn);
+  if (context == nullptr || context->doorbell_page != doorbell.page) return;
+  srqs_.at(srqn).queue.credit(context->queue.ring, doorbell);
 }
 
 SrqProgress SrqTable::query(Srqn srqn) const {

@@ -17,6 +17,7 @@ class SrqTable {
   CommandStatus create(Srqn srqn, const SrqContext& context);
   CommandStatus destroy(Srqn srqn);
   CommandStatus arm(Srqn srqn, std::uint32_t limit);
+  void credit(Srqn srqn, const ReceiveDoorbell& doorbell);
   SrqProgress query(Srqn srqn) const;
   void clear();
 

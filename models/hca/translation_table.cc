@@ -12,28 +12,33 @@ TranslationTable::TranslationTable(Chip& chip)
 Translation TranslationTable::translate(Turn& turn, const PageList& pages, std::uint64_t offset) {
   if (!has_usable_page_size(pages)) return {Progress::refused};
   const std::uint64_t from_first_page = pages.first_byte_offset + offset;
-  const std::uint64_t index = pages.first_translation + (from_first_page >> pages.page_shift);
+  const std::uint64_t page = from_first_page >> pages.page_shift;
 
+  std::uint64_t index = pages.first_translation + page;
+  if (pages.two_level) {
+    const std::uint64_t in_leaves = pages.pages_skipped + page;
+    const Translation leaf =
+        look_up(turn, pages.first_translation + in_leaves / PageList::leaf_entries);
+    if (leaf.progress != Progress::done) return leaf;
+    index = raw(leaf.address) + in_leaves % PageList::leaf_entries;
+  }
+  const Translation found = look_up(turn, index);
+  if (found.progress != Progress::done) return found;
+
+  const std::uint32_t page_size = 1U << pages.page_shift;
+  const auto within = static_cast<std::uint32_t>(from_first_page & (page_size - 1));
+  return {Progress::done, found.address + within, page_size - within};
+}
+
+Translation TranslationTable::look_up(Turn& turn, std::uint64_t index) {
   const Line* line = load(turn, index / line_entries);
   if (line != nullptr && line->dropped[index % line_entries]) {
     cache_.drop(index / line_entries);
     line = load(turn, index / line_entries);
   }
   if (line == nullptr) return {Progress::stalled};
-  const std::optional<host::BusAddress> page = line->pages[index % line_entries];
-  if (!page) return {Progress::refused};
-
-  const std::uint32_t page_size = 1U << pages.page_shift;
-  const auto within = static_cast<std::uint32_t>(from_first_page & (page_size - 1));
-  return {Progress::done, *page + within, page_size - within};
-}
-
-SlotRun TranslationTable::locate(Turn& turn, const Ring& ring, std::uint32_t counter) {
-  const Translation found = translate(turn, ring.pages, ring.offset_of(counter));
-  if (found.progress != Progress::done) return {found.progress};
-  if (found.contiguous < ring.stride) return {Progress::refused};
-  return {Progress::done, found.address,
-          std::min(found.contiguous / ring.stride, ring.entries - ring.slot_of(counter))};
+  const std::optional<host::BusAddress> entry = line->pages[index % line_entries];
+  return entry ? Translation{Progress::done, *entry} : Translation{Progress::refused};
 }
 
 void TranslationTable::store(std::uint64_t first, const sim::BufferRef& entries,
@@ -46,17 +51,20 @@ void TranslationTable::store(std::uint64_t first, const sim::BufferRef& entries,
         line_entries - static_cast<std::uint32_t>(index % line_entries);
     const std::uint32_t burst = std::min(count - done, left_in_line);
     if (const auto home = chip_.formats.locate_translation(index)) {
-      chip_.pcie.write(*home, entries, done * entry_bytes, burst * entry_bytes);
+      chip_.write_table({*home, burst * entry_bytes}, entries, done * entry_bytes);
     }
     done += burst;
   }
 }
 
 void TranslationTable::drop(const PageList& pages, std::uint64_t length) {
+  // Only the root says where the leaves are, and it may not be on chip.
+  if (pages.two_level) return clear();
   drop_entries(pages.first_translation, pages_spanned(pages, length));
 }
 
 void TranslationTable::drop(const Ring& ring) {
+  if (ring.region || ring.contiguous) return;
   drop(ring.pages, ring.offset + std::uint64_t{ring.entries} * ring.stride);
 }
 

@@ -17,21 +17,13 @@ struct Translation {
   std::uint32_t contiguous = 0;
 };
 
-// Where a ring's slot lies, and how many slots from it to the end of its page or of the ring.
-struct SlotRun {
-  Progress progress = Progress::refused;
-  host::BusAddress address{};
-  std::uint32_t slots = 0;
-};
-
-// The MTT: in host memory, behind a cache of eight entries to a line. Entries are dropped one by
+// The MTT, behind a cache of eight entries to a line. Entries are dropped one by
 // one, since a line may hold both a key's pages and a busy ring's.
 class TranslationTable {
  public:
   explicit TranslationTable(Chip& chip);
 
   Translation translate(Turn& turn, const PageList& pages, std::uint64_t offset);
-  SlotRun locate(Turn& turn, const Ring& ring, std::uint32_t counter);
 
   // Copies `count` entries, as fetched from a page list, into the table. They are not kept on chip.
   void store(std::uint64_t first, const sim::BufferRef& entries, std::uint32_t count);
@@ -48,6 +40,7 @@ class TranslationTable {
     std::bitset<line_entries> dropped;
   };
 
+  Translation look_up(Turn& turn, std::uint64_t index);
   const Line* load(Turn& turn, std::uint64_t line);
   void drop_entries(std::uint64_t first, std::uint64_t count);
   void drop_within_line(std::uint64_t first, std::uint64_t end);

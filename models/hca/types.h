@@ -81,16 +81,18 @@ enum class Opcode : std::uint8_t {
   bind_mw,
   fast_reg,
   local_inv,
+  rdma_read_with_inv,  // iWARP only: the key of its sink is invalidated before it completes
 };
 sim::Names<Opcode> names(Opcode);
 
 constexpr bool is_atomic(Opcode opcode) {
   return opcode == Opcode::compare_swap || opcode == Opcode::fetch_add;
 }
-// These bring data back, and count against the limit of outstanding reads.
-constexpr bool is_read_or_atomic(Opcode opcode) {
-  return opcode == Opcode::rdma_read || is_atomic(opcode);
+constexpr bool is_read(Opcode opcode) {
+  return opcode == Opcode::rdma_read || opcode == Opcode::rdma_read_with_inv;
 }
+// These bring data back, and count against the limit of outstanding reads.
+constexpr bool is_read_or_atomic(Opcode opcode) { return is_read(opcode) || is_atomic(opcode); }
 constexpr bool is_key_operation(Opcode opcode) {
   return opcode == Opcode::bind_mw || opcode == Opcode::fast_reg || opcode == Opcode::local_inv;
 }

@@ -117,19 +117,22 @@ std::optional<host::BusAddress> Formats::decode_translation(ConstBytes bytes) co
   return host::BusAddress{entry.page()};
 }
 
-hca::SlotState Formats::decode_send(const hca::QpContext& qp, std::uint32_t counter,
+hca::SlotState Formats::decode_send(const hca::QpContext& qp, const hca::SendPlace& place,
                                     ConstBytes bytes, sim::BufferPool& buffers,
                                     hca::SendWqe& wqe) const {
-  const hca::SlotState state = decode_send_wqe(qp, counter, bytes, buffers, wqe);
+  const hca::SlotState state = decode_send_wqe(qp, place.position, bytes, buffers, wqe);
+  wqe.local_fence = wqe.fence && wqe.opcode == Opcode::local_inv;
   if (state == hca::SlotState::ready && !memory_extensions_ && is_memory_extension(wqe.opcode)) {
     return hca::SlotState::malformed;
   }
   return state;
 }
 
-hca::ReceiveWqe Formats::decode_receive(const hca::ReceiveQueueContext& queue, std::uint32_t slot,
-                                        ConstBytes bytes) const {
-  if (!queue.shared) return {.sges = mellanox::decode_scatter_list(bytes), .next_slot = slot + 1};
+hca::ReceiveWqe Formats::decode_receive(const hca::ReceiveQueueContext& queue,
+                                        const hca::ReceivePlace& place, ConstBytes bytes) const {
+  if (!queue.shared) {
+    return {.sges = mellanox::decode_scatter_list(bytes), .next_slot = place.slot + 1};
+  }
   return {.sges = mellanox::decode_scatter_list(bytes.subspan(SrqLinkSegment::size)),
           .next_slot = SrqLinkSegment::from(bytes).get<SrqLinkSegment::next_index>()};
 }
@@ -139,7 +142,8 @@ std::uint32_t Formats::receives_available(ConstBytes record, std::uint32_t fetch
   return (ReceiveDoorbellRecord::from(record).get<posted>() - fetched) & posted::max;
 }
 
-std::uint32_t Formats::completions_unread(ConstBytes record, std::uint32_t produced) const {
+std::uint32_t Formats::completions_unread(const hca::CqContext& /*cq*/, ConstBytes record,
+                                          std::uint32_t produced) const {
   using consumer_index = CqDoorbellRecord::consumer_index;
   CqDoorbellRecord whole;  // of which the engine reads only the first word
   std::ranges::copy(record.first(record_bytes), whole.bytes.begin());

@@ -21,13 +21,15 @@ class Formats final : public hca::Formats {
   void encode_key(const hca::KeyEntry& entry, Bytes bytes) const override;
   std::optional<host::BusAddress> decode_translation(ConstBytes bytes) const override;
 
-  hca::SlotState decode_send(const hca::QpContext& qp, std::uint32_t counter, ConstBytes bytes,
-                             sim::BufferPool& buffers, hca::SendWqe& wqe) const override;
-  hca::ReceiveWqe decode_receive(const hca::ReceiveQueueContext& queue, std::uint32_t slot,
-                                 ConstBytes bytes) const override;
+  hca::SlotState decode_send(const hca::QpContext& qp, const hca::SendPlace& place,
+                             ConstBytes bytes, sim::BufferPool& buffers,
+                             hca::SendWqe& wqe) const override;
+  hca::ReceiveWqe decode_receive(const hca::ReceiveQueueContext& queue,
+                                 const hca::ReceivePlace& place, ConstBytes bytes) const override;
 
   std::uint32_t receives_available(ConstBytes record, std::uint32_t fetched) const override;
-  std::uint32_t completions_unread(ConstBytes record, std::uint32_t produced) const override;
+  std::uint32_t completions_unread(const hca::CqContext& cq, ConstBytes record,
+                                   std::uint32_t produced) const override;
 
   void encode_completion(const hca::CqContext& cq, std::uint32_t counter,
                          const hca::Completion& completion, Bytes slot) const override;

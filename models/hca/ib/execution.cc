@@ -6,6 +6,7 @@
 #include "fabric/ib/layouts.h"
 #include "models/hca/ib/addressing.h"
 #include "models/hca/ib/replies.h"
+#include "models/hca/payload.h"
 #include "models/hca/qp_rules.h"
 
 namespace hcasim::hca::ib {
@@ -70,11 +71,8 @@ class Execution {
     }
   }
 
-  Outcome scatter(const SgeList& sges, std::uint32_t offset, Transfer& transfer) {
-    KeyedMemory target = qp_.local_memory(KeyUse::local_write, sges, offset);
-    target.user.pd = qp_.claimed->pd;
-    target.may_overhang = true;
-    return outcome_of(core_.mover.write(turn_, target, transfer), receive_not_writable);
+  Outcome fill_receive(std::uint32_t offset, Transfer& transfer) {
+    return outcome_of(scatter(core_, turn_, qp_, offset, transfer), receive_not_writable);
   }
 
   Outcome send() {
@@ -87,9 +85,9 @@ class Execution {
     const std::uint32_t offset = is_datagram ? wire::Grh::size : offset_;
     const std::uint32_t length = offset + arrival_.size();
     if (length > total_length(sges)) return receive_too_short;
-    if (const Outcome outcome = scatter(sges, 0, arrival_.extra); outcome != executed)
+    if (const Outcome outcome = fill_receive(0, arrival_.extra); outcome != executed)
       return outcome;
-    if (const Outcome outcome = scatter(sges, offset, arrival_.payload); outcome != executed) {
+    if (const Outcome outcome = fill_receive(offset, arrival_.payload); outcome != executed) {
       return outcome;
     }
 

@@ -69,7 +69,7 @@ void on_receiver_not_ready(Core& core, QueuePair& qp, std::uint8_t timer) {
 
 void give_up(Core& core, QueuePair& qp, Status status) {
   SendRequest* request = qp.send.oldest_unfinished();
-  if (request == nullptr || !request->has_packets()) return;
+  if (request == nullptr || !request->on_wire) return;
   rewind(core, qp);
   core.finish(qp, *request, status);
 }

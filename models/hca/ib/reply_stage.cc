@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "models/hca/ib/addressing.h"
-#include "models/hca/ib/transmit_stage.h"
+#include "models/hca/payload.h"
 
 namespace hcasim::hca::ib {
 namespace {

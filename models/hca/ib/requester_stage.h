@@ -1,27 +1,22 @@
 #pragma once
 
-#include "models/hca/stages/pipeline_stage.h"
+#include "models/hca/stages/send_stage.h"
 
 namespace hcasim::hca::ib {
 
-// Works through the send queues, a packet or a key operation from each QP in turn. It starts a
-// packet's DMA reads and moves on: the packet waits for its payload in the FIFO.
-class RequesterStage final : public PipelineStage {
+// Numbers and builds request packets. It starts a packet's DMA reads and moves on: the packet
+// waits for its payload in the FIFO.
+class RequesterStage final : public SendStage {
  public:
   explicit RequesterStage(Core& core);
 
  private:
-  enum class Step { advanced, stalled, blocked };
+  bool has_room_for_packet() const override { return !pipeline_.requests.full(); }
+  bool can_start(const QueuePair& qp, const SendRequest& request) const override;
+  void on_start(QueuePair& qp, SendRequest& request) override;
+  Step build_packet(Turn& turn, QueuePair& qp, SendRequest& request) override;
 
-  void tick(Time now) override;
-  Time next_wake() const override;
-  bool has_room() const;
-
-  Step serve(QueuePair& qp);
-  bool may_start(QueuePair& qp, const SendRequest& request, const Turn& turn);
-  void start(QueuePair& qp, SendRequest& request, const Turn& turn);
-  Step build_packet(Turn& turn, QueuePair& qp, SendRequest& request);
-  Progress gather(Turn& turn, QueuePair& qp, const SendRequest& request, Psn psn);
+  Progress read_payload(Turn& turn, QueuePair& qp, const SendRequest& request, Psn psn);
 };
 
 }  // namespace hcasim::hca::ib

@@ -8,16 +8,6 @@
 
 namespace hcasim::hca::ib {
 
-Time ready_to_transmit(const Chip& chip, const Turn& turn, const StageTiming& builder,
-                       Time fetched) {
-  const Time built = chip.after(turn.now, builder.latency);
-  const Time whole = std::max(built, fetched);
-  const Time ready = chip.after(whole, chip.config.transmit.latency);
-  chip.trace(turn, sim::Activity::card, turn.now, built);
-  chip.trace(turn, sim::Activity::card, whole, ready);
-  return ready;
-}
-
 TransmitStage::TransmitStage(Core& core, fabric::Port& port) : PipelineStage{core}, port_{port} {
   pipeline_.requests.set_consumer(*this);
   pipeline_.replies.set_consumer(*this);

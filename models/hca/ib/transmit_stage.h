@@ -5,11 +5,6 @@
 
 namespace hcasim::hca::ib {
 
-// When a packet that `builder` takes up in this turn, and whose payload is in the card at
-// `fetched`, has come through the transmit stage to the link.
-Time ready_to_transmit(const Chip& chip, const Turn& turn, const StageTiming& builder,
-                       Time fetched);
-
 // Puts requests and replies on the link, taking turns when both wait. Packets for the card's own
 // LID go back to its receive stage, and multicast packets go both ways.
 class TransmitStage final : public PipelineStage {

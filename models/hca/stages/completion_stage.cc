@@ -6,11 +6,6 @@
 #include "models/hca/qp_rules.h"
 
 namespace hcasim::hca {
-namespace {
-
-constexpr std::uint32_t index_mask = 0xff'ffff;
-
-}  // namespace
 
 CompletionStage::CompletionStage(Core& core) : PipelineStage{core} {
   pipeline_.send_completions.set_consumer(*this);
@@ -49,20 +44,23 @@ CompletionStage::CompletionQueue* CompletionStage::find(Cqn cqn) {
   return found == cqs_.end() ? nullptr : &found->second;
 }
 
-void CompletionStage::arm(DoorbellPage page, Cqn cqn, bool solicited_only,
-                          std::uint32_t consumer_index) {
-  const auto found = cqs_.find(cqn);
-  if (found == cqs_.end() || found->second.context.doorbell_page != page) return;
-  CompletionQueue& cq = found->second;
-  cq.arming = std::max(cq.arming, solicited_only ? Arming::solicited : Arming::any);
+CompletionStage::CompletionQueue* CompletionStage::find(DoorbellPage page, Cqn cqn) {
+  CompletionQueue* cq = find(cqn);
+  return cq != nullptr && cq->context.doorbell_page == page ? cq : nullptr;
+}
 
-  // An entry that software had not yet seen when it rang must not be missed.
-  const std::uint32_t unseen = (cq.produced - consumer_index) & index_mask;
-  const bool unseen_solicited = cq.last_solicited && cq.produced - *cq.last_solicited <= unseen;
-  if (solicited_only ? unseen_solicited : unseen != 0) notify(cq, Turn{chip_.now()});
+void CompletionStage::advance(DoorbellPage page, Cqn cqn, std::uint32_t count) {
+  if (CompletionQueue* cq = find(page, cqn)) cq->consumed += std::min(count, cq->unread());
+}
+
+std::uint32_t CompletionStage::unread_by(const CompletionQueue& cq,
+                                         const sim::BufferRef& record) const {
+  return chip_.formats.completions_unread(cq.context, record->bytes().first(Formats::record_bytes),
+                                          cq.counter());
 }
 
 void CompletionStage::tick(Time now) {
+  finish_arm_reads(now);
   while (!announcements_.empty() && announcements_.begin()->first <= now) {
     notify(cqs_.at(announcements_.begin()->second), Turn{now});
   }
@@ -82,7 +80,8 @@ void CompletionStage::tick(Time now) {
 }
 
 Time CompletionStage::next_wake() const {
-  const Time announcement = announcements_.empty() ? never : announcements_.begin()->first;
+  const Time announcement = std::min(announcements_.empty() ? never : announcements_.begin()->first,
+                                     arm_reads_.empty() ? never : arm_reads_.front().arrival);
   if (waits_for_resize_) return announcement;
   const Time ready =
       std::min(pipeline_.send_completions.ready_at(), pipeline_.receive_completions.ready_at());
@@ -119,7 +118,7 @@ Progress CompletionStage::write(Turn& turn, CompletionQueue& cq, Completion comp
   if (cq.broken) return Progress::refused;
   const Ring& ring = cq.context.ring;
   SlotRun slot{cq.context.ignore_overrun ? Progress::done : find_room(turn, cq)};
-  if (slot.progress == Progress::done) slot = core_.translations.locate(turn, ring, cq.produced);
+  if (slot.progress == Progress::done) slot = core_.mover.locate(turn, ring, cq.counter());
   if (slot.progress == Progress::refused) {
     cq.broken = true;
     core_.raise({.event = AsyncEvent{EventType::cq_err, raw(cq.cqn)}});
@@ -128,7 +127,7 @@ Progress CompletionStage::write(Turn& turn, CompletionQueue& cq, Completion comp
 
   completion.cycle = chip_.cycle();
   sim::BufferRef buffer = chip_.simulation.buffers.take();
-  chip_.formats.encode_completion(cq.context, cq.produced, completion,
+  chip_.formats.encode_completion(cq.context, cq.counter(), completion,
                                   buffer->bytes().first(ring.stride));
   // Behind data, a CQE would have gained nothing by being ready sooner.
   const Time sent = std::max(turn.now, chip_.pcie.writes_sent_at());
@@ -147,14 +146,13 @@ Progress CompletionStage::write(Turn& turn, CompletionQueue& cq, Completion comp
 // overrun only if a read made for this very completion shows it full.
 Progress CompletionStage::find_room(Turn& turn, CompletionQueue& cq) {
   if (cq.record && cq.record_arrival <= turn.now) {
-    const ConstBytes record = cq.record->bytes().first(Formats::record_bytes);
-    cq.consumed = cq.produced - chip_.formats.completions_unread(record, cq.produced);
+    cq.consumed = cq.produced - unread_by(cq, cq.record);
     cq.record.reset();
   }
 
-  const std::uint32_t entries = cq.context.ring.entries;
-  const std::uint32_t unread = cq.produced - cq.consumed;
-  const bool is_current = !cq.record && cq.record_asked_at >= began_;
+  const std::uint32_t entries = cq.context.ring.entries - cq.context.spare_entries;
+  const std::uint32_t unread = cq.unread();
+  const bool is_current = !reads_records() || (!cq.record && cq.record_asked_at >= began_);
   if (unread >= entries / 2 && !cq.record && !is_current) {
     cq.record = chip_.simulation.buffers.take();
     cq.record_asked_at = turn.now;
@@ -168,21 +166,6 @@ Progress CompletionStage::find_room(Turn& turn, CompletionQueue& cq) {
   turn.retry_at = cq.record_arrival;
   chip_.trace(turn, sim::Activity::pcie, turn.now, cq.record_arrival);
   return Progress::stalled;
-}
-
-void CompletionStage::announce(CompletionQueue& cq, const Turn& turn) {
-  const CqModeration& moderation = cq.context.moderation;
-  if (++cq.unannounced >= moderation.count || moderation.period == Time{0}) return notify(cq, turn);
-  if (cq.announce_at != never) return;
-  cq.announce_at = turn.now + moderation.period;
-  announcements_.emplace(cq.announce_at, cq.cqn);
-}
-
-void CompletionStage::notify(CompletionQueue& cq, const Turn& turn) {
-  announcements_.erase({std::exchange(cq.announce_at, never), cq.cqn});
-  cq.unannounced = 0;
-  cq.arming = Arming::none;
-  core_.raise({cq.context.eq, CompletionEvent{cq.cqn}, turn.work, turn.leg});
 }
 
 }  // namespace hcasim::hca

@@ -18,7 +18,10 @@ class CompletionStage final : public PipelineStage {
   CommandStatus create(Cqn cqn, const CqContext& context);
   CommandStatus destroy(Cqn cqn);
   void clear();
-  void arm(DoorbellPage page, Cqn cqn, bool solicited_only, std::uint32_t consumer_index);
+  void arm(DoorbellPage page, Cqn cqn, bool solicited_only,
+           std::optional<std::uint32_t> consumer_index);
+  void arm_from_record(DoorbellPage page, Cqn cqn);
+  void advance(DoorbellPage page, Cqn cqn, std::uint32_t count);
   CommandStatus moderate(Cqn cqn, CqModeration moderation);
 
   // See Engine::begin_cq_resize().
@@ -36,11 +39,14 @@ class CompletionStage final : public PipelineStage {
   };
 
   struct CompletionQueue {
+    std::uint32_t counter() const { return context.ring.counter_for(produced); }
+    std::uint32_t unread() const { return static_cast<std::uint32_t>(produced - consumed); }
+
     Cqn cqn{};
     CqContext context;
-    std::uint32_t produced = 0;
-    std::uint32_t consumed = 0;  // as far as the card knows
-    std::optional<std::uint32_t> last_solicited;
+    std::uint64_t produced = 0;
+    std::uint64_t consumed = 0;  // as far as the card knows
+    std::optional<std::uint64_t> last_solicited;
     Arming arming = Arming::none;
     bool broken = false;
     std::optional<Resize> resize;
@@ -55,11 +61,24 @@ class CompletionStage final : public PipelineStage {
     Time record_arrival{};
   };
 
+  struct ArmRead {
+    Cqn cqn{};
+    sim::BufferRef record;
+    Time arrival{};
+  };
+
   void tick(Time now) override;
   Time next_wake() const override;
 
   sim::Fifo<PendingCompletion>& choose_source();
   CompletionQueue* find(Cqn cqn);
+  // Null unless it is that page's.
+  CompletionQueue* find(DoorbellPage page, Cqn cqn);
+  std::uint32_t unread_by(const CompletionQueue& cq, const sim::BufferRef& record) const;
+  bool reads_records() const { return chip_.traits().consumer_notice == ConsumerNotice::record; }
+  void arm(CompletionQueue& cq, bool solicited_only, std::uint32_t unseen);
+  CqResizeResult switch_rings(CompletionQueue& cq);
+  void finish_arm_reads(Time now);
   // False if stalled.
   bool serve(QueuePair& qp, const PendingCompletion& pending, Time now);
   Progress write(Turn& turn, CompletionQueue& cq, Completion completion);
@@ -73,6 +92,7 @@ class CompletionStage final : public PipelineStage {
   Time began_{};
   bool waits_for_resize_ = false;
   std::set<std::pair<Time, Cqn>> announcements_;
+  sim::Queue<ArmRead> arm_reads_;
 };
 
 }  // namespace hcasim::hca

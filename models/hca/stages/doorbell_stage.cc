@@ -9,7 +9,11 @@ DoorbellStage::DoorbellStage(Core& core) : PipelineStage{core} {
 }
 
 void DoorbellStage::accept(PendingDoorbell pending) {
-  if (pipeline_.doorbells.full()) {
+  if (pipeline_.doorbells.full() && is_chained()) {
+    // Chains must keep their order, so it is the oldest that makes way.
+    decode(pipeline_.doorbells.front());
+    pipeline_.doorbells.pop();
+  } else if (pipeline_.doorbells.full()) {
     // A posted write cannot be refused. The QP is remembered, and its WQE fetched like any other.
     pending.wqe.reset();
     decode(pending);
@@ -17,6 +21,16 @@ void DoorbellStage::accept(PendingDoorbell pending) {
   }
   const Time decoded = chip_.after(pending.arrived, chip_.config.doorbell.latency);
   pipeline_.doorbells.push(std::move(pending), decoded);
+}
+
+void DoorbellStage::accept(const ReceiveDoorbell& doorbell) {
+  if (const auto* srqn = std::get_if<Srqn>(&doorbell.queue)) {
+    return core_.srqs.credit(*srqn, doorbell);
+  }
+  QueuePair* qp = core_.find_qp(std::get<Qpn>(doorbell.queue));
+  if (qp == nullptr || qp->context.doorbell_page != doorbell.page) return;
+  qp->receive.credit(qp->context.receive_queue.ring, doorbell);
+  if (!qp->context.srq) core_.resume_flushing(*qp);
 }
 
 void DoorbellStage::tick(Time now) {
@@ -32,12 +46,21 @@ void DoorbellStage::decode(const PendingDoorbell& pending) {
   QueuePair* qp = core_.find_qp(pending.doorbell.qpn);
   if (qp == nullptr || qp->context.send_ring.entries == 0) return;
   if (qp->context.doorbell_page != pending.doorbell.page) return;
+  if (is_chained()) add_chain(*qp, pending.doorbell);
   if (qp->state == QpState::init || qp->state == QpState::rtr) return;
 
   qp->send.doorbell = {pending.doorbell.sent, pending.arrived, chip_.now()};
   if (pending.wqe && take_wqe(*qp, pending)) return;
   qp->send.rung = true;
   core_.resume_fetching(*qp);
+}
+
+void DoorbellStage::add_chain(QueuePair& qp, const SendDoorbell& doorbell) {
+  const Ring& ring = qp.context.send_ring;
+  if (doorbell.count == 0U || qp.send.chains.size() >= ring.entries) return;
+  Chain chain{qp.send.chains_announced++, doorbell.first, doorbell.count};
+  chain.next.slot = ring.slot_of(chain.next.slot);
+  qp.send.chains.push(chain);
 }
 
 bool DoorbellStage::take_wqe(QueuePair& qp, const PendingDoorbell& pending) {
@@ -48,7 +71,7 @@ bool DoorbellStage::take_wqe(QueuePair& qp, const PendingDoorbell& pending) {
   if (send.requests.size() >= qp.context.send_ring.entries) return false;
 
   SendWqe wqe;
-  const SlotState slot = chip_.formats.decode_send(qp.context, send.fetched,
+  const SlotState slot = chip_.formats.decode_send(qp.context, send.place(),
                                                    pending.wqe->bytes().first(pending.wqe_bytes),
                                                    chip_.simulation.buffers, wqe);
   if (slot != SlotState::ready) return false;

@@ -11,12 +11,16 @@ class DoorbellStage final : public PipelineStage {
   explicit DoorbellStage(Core& core);
 
   void accept(PendingDoorbell pending);
+  // Credits count at once.
+  void accept(const ReceiveDoorbell& doorbell);
 
  private:
   void tick(Time now) override;
   Time next_wake() const override;
 
   void decode(const PendingDoorbell& pending);
+  void add_chain(QueuePair& qp, const SendDoorbell& doorbell);
+  bool is_chained() const { return chip_.traits().send_layout == SendLayout::chains; }
   bool take_wqe(QueuePair& qp, const PendingDoorbell& pending);
 };
 

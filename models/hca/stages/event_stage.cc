@@ -1,6 +1,7 @@
 #include "models/hca/stages/event_stage.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "models/hca/qp_rules.h"
@@ -10,7 +11,9 @@ namespace hcasim::hca {
 EventStage::EventStage(Core& core) : PipelineStage{core} { pipeline_.events.set_consumer(*this); }
 
 CommandStatus EventStage::create(Eqn eqn, const EqContext& context) {
-  if (!is_usable(context.ring)) return CommandStatus::bad_parameter;
+  constexpr std::uint32_t shortest_event = 8;
+  if (!is_usable(context.ring, shortest_event) || !std::has_single_bit(context.ring.entries))
+    return CommandStatus::bad_parameter;
   if (!eqs_.try_emplace(eqn, EventQueue{context}).second) return CommandStatus::bad_state;
   core_.translations.drop(context.ring);
   return CommandStatus::ok;
@@ -72,7 +75,7 @@ bool EventStage::is_blocked() const {
 
 Progress EventStage::write(Turn& turn, EventQueue& eq, const Event& event) {
   const Ring& ring = eq.context.ring;
-  const SlotRun slot = core_.translations.locate(turn, ring, eq.produced);
+  const SlotRun slot = core_.mover.locate(turn, ring, eq.produced);
   if (slot.progress != Progress::done) return slot.progress;
 
   sim::BufferRef buffer = chip_.simulation.buffers.take();

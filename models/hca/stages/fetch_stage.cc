@@ -11,6 +11,12 @@ namespace {
 // Software writes a WQE's owner bit last, so a second read of a sound WQE is never stale.
 constexpr std::uint32_t max_stale_fetches = 3;
 
+constexpr std::uint32_t max_quanta = 2;  // in one WQE
+
+bool is_padding(const SendWqe& wqe) {
+  return wqe.opcode == Opcode::nop && !wqe.signaled && !wqe.fence && !wqe.local_fence;
+}
+
 }  // namespace
 
 FetchStage::FetchStage(Core& core)
@@ -34,10 +40,11 @@ Time FetchStage::next_wake() const {
 }
 
 void FetchStage::serve(QueuePair& qp, Time now) {
+  if (!has_more(qp.send)) qp.send.rung = false;
   if (qp.send.rung && qp.send.requests.size() < qp.context.send_ring.entries) {
     Turn turn = core_.turn_for(qp, qp.send.fetched, sim::Leg::send_queue);
     if (!core_.contexts.load(turn, qp.qpn)) return stall(turn);
-    const SlotRun run = core_.translations.locate(turn, qp.context.send_ring, qp.send.fetched);
+    const SlotRun run = core_.mover.locate(turn, qp.context.send_ring, qp.send.place().position);
     if (run.progress == Progress::stalled) return stall(turn);
 
     qp.send.rung = false;
@@ -59,15 +66,16 @@ void FetchStage::issue(QueuePair& qp, const SlotRun& run, Time now) {
 
   Fetch fetch{.qp = QpRef{qp},
               .buffer = chip_.simulation.buffers.take(),
-              .first = send.fetched,
+              .first = send.place().position,
+              .chains_announced = send.chains_announced,
               .slots = std::min({config.wqe_fetch_slots, config.wqe_prefetch, run.slots, room}),
               .slot_bytes = std::min(ring.stride, config.wqe_fetch_bytes),
               .doorbell = send.doorbell,
               .issued = now};
   if (send.fetch_whole_slot) {
-    fetch.slots = 1;
-    fetch.slot_bytes = ring.stride;
+    fetch.slots = layout() == SendLayout::quanta ? std::min(max_quanta, run.slots) : 1;
   }
+  if (send.fetch_whole_slot || layout() == SendLayout::quanta) fetch.slot_bytes = ring.stride;
 
   if (fetch.slot_bytes == ring.stride) {
     fetch.arrival = chip_.pcie.read(run.address, fetch.buffer, 0, fetch.slots * ring.stride);
@@ -84,35 +92,72 @@ void FetchStage::issue(QueuePair& qp, const SlotRun& run, Time now) {
 
 void FetchStage::decode(QueuePair& qp, const Fetch& fetch, Time now) {
   SendQueue& send = qp.send;
-  // WQEs pushed with their doorbells may have overtaken the fetch.
-  std::uint32_t n = send.fetched - fetch.first;
-  for (; n < fetch.slots; ++n) {
+  const std::uint32_t position_before = send.position;
+  ConstBytes bytes = next_wqe_in(fetch, send);
+  for (; !bytes.empty(); bytes = next_wqe_in(fetch, send)) {
     const Turn turn = core_.turn_for(qp, send.fetched, sim::Leg::send_queue);
-    const Bytes slot =
-        fetch.buffer->bytes().subspan(std::size_t{n} * fetch.slot_bytes, fetch.slot_bytes);
-    if (!decode_slot(qp, slot)) break;
+    const std::uint32_t counter = send.fetched;
+    if (!decode_slot(qp, bytes)) break;
+    if (send.fetched == counter) continue;  // it was padding
     trace_doorbell(chip_, turn, fetch.doorbell);
     chip_.trace(turn, sim::Activity::pcie, fetch.issued, fetch.arrival);
     chip_.trace(turn, sim::Activity::card, fetch.arrival, now);
   }
-  if (n >= fetch.slots) send.rung = true;
+  if (bytes.empty() && has_more(send)) send.rung = true;
+  // Software that saw the old tail may have left out a doorbell, so the card looks once more.
+  if (qp.context.send_tail_record && send.position != position_before) {
+    publish_tail(qp);
+    send.rung = true;
+  }
   send.fetching = false;
   core_.resume_fetching(qp);
+}
+
+// WQEs pushed with their doorbells may have overtaken the fetch. A chain's WQEs are sure to be in
+// it only if their doorbell came first.
+ConstBytes FetchStage::next_wqe_in(const Fetch& fetch, const SendQueue& send) const {
+  if (layout() == SendLayout::chains) {
+    if (send.chains.empty()) return {};
+    const std::uint32_t age = fetch.chains_announced - send.chains.front().number;
+    if (static_cast<std::int32_t>(age) <= 0) return {};
+    // Links that run in a circle must not hold the stage for ever.
+    if (send.waiting() >= chip_.config.wqe_prefetch + fetch.slots) return {};
+  }
+  const std::uint32_t n = send.place().position - fetch.first;
+  if (n >= fetch.slots) return {};
+  const std::size_t slots = layout() == SendLayout::quanta ? fetch.slots - n : 1;
+  return fetch.buffer->bytes().subspan(std::size_t{n} * fetch.slot_bytes, slots * fetch.slot_bytes);
+}
+
+void FetchStage::publish_tail(const QueuePair& qp) {
+  sim::BufferRef record = chip_.simulation.buffers.take();
+  chip_.formats.encode_send_tail(qp.context, qp.send.position,
+                                 record->bytes().first(Formats::send_tail_bytes));
+  chip_.pcie.write(*qp.context.send_tail_record, std::move(record), 0, Formats::send_tail_bytes);
+}
+
+bool FetchStage::has_more(const SendQueue& send) const {
+  return layout() != SendLayout::chains || !send.chains.empty();
 }
 
 bool FetchStage::decode_slot(QueuePair& qp, ConstBytes bytes) {
   SendQueue& send = qp.send;
   SendWqe wqe;
   const SlotState slot =
-      chip_.formats.decode_send(qp.context, send.fetched, bytes, chip_.simulation.buffers, wqe);
+      chip_.formats.decode_send(qp.context, send.place(), bytes, chip_.simulation.buffers, wqe);
   if (slot == SlotState::empty) return false;
 
-  const bool more_to_read =
-      slot == SlotState::truncated && bytes.size() < qp.context.send_ring.stride;
+  const bool has_all = layout() == SendLayout::quanta ? send.fetch_whole_slot
+                                                      : bytes.size() >= qp.context.send_ring.stride;
+  const bool more_to_read = slot == SlotState::truncated && !has_all;
   if (more_to_read || (slot == SlotState::stale && ++send.stale_fetches < max_stale_fetches)) {
     send.fetch_whole_slot = true;
     send.rung = true;
     return false;
+  }
+  if (layout() == SendLayout::quanta && slot == SlotState::ready && is_padding(wqe)) {
+    send.position += wqe.slots;
+    return true;
   }
   core_.admit(qp, slot, std::move(wqe));
   return true;

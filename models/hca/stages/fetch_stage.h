@@ -6,8 +6,8 @@
 
 namespace hcasim::hca {
 
-// Reads send WQEs from host memory. A doorbell does not say how many there are, so it reads
-// several slots at once, and goes on until it finds one that software still owns.
+// Reads send WQEs from host memory. It reads several slots at once, and goes on until it finds
+// one that software still owns, or comes to the end of the last chain.
 class FetchStage final : public PipelineStage {
  public:
   explicit FetchStage(Core& core);
@@ -16,7 +16,8 @@ class FetchStage final : public PipelineStage {
   struct Fetch {
     QpRef qp;
     sim::BufferRef buffer;
-    std::uint32_t first = 0;  // WQE counter
+    std::uint32_t first = 0;  // see SendPlace::position
+    std::uint32_t chains_announced = 0;
     std::uint32_t slots = 0;
     std::uint32_t slot_bytes = 0;
     DoorbellTimes doorbell;
@@ -30,8 +31,13 @@ class FetchStage final : public PipelineStage {
   void serve(QueuePair& qp, Time now);
   void issue(QueuePair& qp, const SlotRun& run, Time now);
   void decode(QueuePair& qp, const Fetch& fetch, Time now);
+  // The bytes of the queue's next WQE. Empty if the fetch does not have them.
+  ConstBytes next_wqe_in(const Fetch& fetch, const SendQueue& send) const;
+  void publish_tail(const QueuePair& qp);
+  bool has_more(const SendQueue& send) const;
   // False if the WQE is not there yet, or must be read again.
   bool decode_slot(QueuePair& qp, ConstBytes bytes);
+  SendLayout layout() const { return chip_.traits().send_layout; }
 
   sim::Fifo<Fetch> fetches_;
 };

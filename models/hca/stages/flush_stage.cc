@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <utility>
 
 namespace hcasim::hca {
 namespace {
@@ -23,17 +24,27 @@ void FlushStage::tick(Time now) {
   if (qp.state != QpState::error) return pipeline_.to_flush.pop();
   if (qp.context.srq && !qp.claimed) return leave_srq(qp, now);
 
+  Flush& flush = qp.receive_flush;
+  if (std::exchange(flush.asked_again, false) && flush.reported) {
+    // Software finds the WQEs from its own tail, so the card need not fetch any.
+    qp.claimed = Claim{.wqe = {.slot = qp.receive.next_slot}, .cq = qp.context.receive_cq};
+  } else if (flush.reported && chip_.traits().flush_style == FlushStyle::once) {
+    return pipeline_.to_flush.pop();
+  }
+
   Turn turn{now};
   const ReceiveSearch search = core_.claim_receive(turn, qp, std::nullopt, qp.flush_asked_at);
   if (search == ReceiveSearch::stalled) return stall(turn);
   pipeline_.to_flush.pop();
   if (search == ReceiveSearch::found) {
+    const Status status = flush.reported ? Status::wr_flush_err : flush.first_status;
     // It takes as long to retire as a send, and so cannot overtake the one that failed.
-    core_.complete_receive(qp, {.opcode = Opcode::send, .status = Status::wr_flush_err}, turn,
+    core_.complete_receive(qp, {.opcode = Opcode::send, .status = status}, turn,
                            chip_.after(now, chip_.config.retire.latency));
     qp.flush_pause = Time{0};
     pipeline_.to_flush.add(qp, now);
-  } else if (search == ReceiveSearch::empty && qp.context.receive_queue.ring.entries != 0) {
+  } else if (search == ReceiveSearch::empty && qp.context.receive_queue.ring.entries != 0 &&
+             chip_.traits().receive_notice != ReceiveNotice::doorbell) {
     look_again_later(qp, now);
   }
   stay_busy(now, chip_.config.retire);

@@ -4,7 +4,7 @@
 
 namespace hcasim::hca {
 
-// Flushes the receives of QPs in the error state. Receives have no doorbell, so a queue that is
+// Flushes the receives of QPs in the error state. Where receives have no doorbell, a queue that is
 // found empty is looked at again on a timer, for those that software posts later.
 class FlushStage final : public PipelineStage {
  public:

@@ -17,7 +17,7 @@ void submit_key_job(Core& core, QueuePair& qp, const SendRequest& request, Time 
     if (bind->length != 0) core.keys.find(turn, bind->region);
   } else if (const auto* fast = std::get_if<FastRegister>(&request.wqe.details)) {
     core.keys.find(turn, fast->key);
-    const std::uint32_t pages = page_count(*fast).value_or(0);
+    const std::uint32_t pages = pages_to_copy(*fast);
     if (pages != 0) {
       job.page_list = chip.simulation.buffers.take();
       const Time arrival =
@@ -39,17 +39,21 @@ void KeyStage::tick(Time now) {
   QueuePair* qp = job.qp.get();
   SendRequest* request = qp == nullptr ? nullptr : qp->send.find(job.counter);
 
-  if (request != nullptr && result_) {
-    core_.finish(*qp, *request, *result_);
+  if (request != nullptr && executed_) {
+    if (refusal_) {
+      core_.transport->on_key_refused(*qp, *request, *refusal_);
+    } else {
+      core_.finish(*qp, *request, Status::success);
+    }
   } else if (request != nullptr && transmits_in(qp->state)) {
     Turn turn = core_.turn_for(*qp, job.counter, sim::Leg::execution);
     const KeyOutcome outcome = execute(turn, *qp, request->wqe, job);
     if (outcome.progress == Progress::stalled) return stall(turn);
-    // The verbs have no other status for a memory management error.
-    result_ = outcome.progress == Progress::done ? Status::success : Status::mw_bind_err;
+    executed_ = true;
+    refusal_ = turn.refusal;
     return stay_busy(outcome.finished);
   }
-  result_.reset();
+  executed_ = false;
   pipeline_.key_jobs.pop();
 }
 

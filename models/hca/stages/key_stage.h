@@ -6,7 +6,8 @@
 
 namespace hcasim::hca {
 
-// Hands a bind, fast registration or local invalidate to the key stage, which must have room.
+// Hands a bind, fast registration or local invalidate, or a read-with-invalidate whose data is
+// all placed, to the key stage, which must have room and will finish it.
 // Its table entries and page list are asked for now, so that their reads overlap.
 void submit_key_job(Core& core, QueuePair& qp, const SendRequest& request, Time ready);
 
@@ -22,7 +23,8 @@ class KeyStage final : public PipelineStage {
   KeyOutcome execute(Turn& turn, const QueuePair& qp, const SendWqe& wqe, const KeyJob& job);
 
   // Of the first job, once the engine has accepted it.
-  std::optional<Status> result_;
+  bool executed_ = false;
+  std::optional<KeyRefusal> refusal_;
 };
 
 }  // namespace hcasim::hca

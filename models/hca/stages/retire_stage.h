@@ -16,6 +16,7 @@ class RetireStage final : public PipelineStage {
 
   void retire(QueuePair& qp, Time now);
   void report(QueuePair& qp, const SendRequest& request, Status status, Time now);
+  void report_flush_again(QueuePair& qp, Time now);
   void report_drained(QueuePair& qp, Time now);
 };
 

@@ -1,7 +1,5 @@
 #include "models/hca/stages/timer_stage.h"
 
-#include "models/hca/ib/recovery.h"
-
 namespace hcasim::hca {
 
 TimerStage::TimerStage(Core& core) : PipelineStage{core, Role::timer} {
@@ -14,7 +12,7 @@ void TimerStage::tick(Time now) {
       qp->flush_asked_at = now;
       pipeline_.to_flush.add(*qp, now);
     } else {
-      ib::on_timer(core_, *qp);
+      core_.transport->on_timer(*qp);
     }
   }
 }

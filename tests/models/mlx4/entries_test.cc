@@ -109,7 +109,7 @@ TEST_CASE_METHOD(Codec, "an EQE has its type, its subject and an owner bit") {
 
 TEST_CASE_METHOD(Codec, "doorbell records count modulo their width") {
   CHECK(formats.receives_available(bytes_of({0x0002}), 0x2fffe) == 4);
-  CHECK(formats.completions_unread(bytes_of({0xfffffe}), 0x1000001) == 3);
+  CHECK(formats.completions_unread({}, bytes_of({0xfffffe}), 0x1000001) == 3);
 }
 
 TEST_CASE_METHOD(Codec, "an ordinary region's MPT entry") {

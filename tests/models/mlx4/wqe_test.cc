@@ -17,7 +17,7 @@ struct SendQueue {
     words.resize(fetched / 4);
     wqe = {};
     const Formats formats{icm, memory_extensions};
-    return formats.decode_send(qp, counter, bytes_of(words), buffers, wqe);
+    return formats.decode_send(qp, {counter}, bytes_of(words), buffers, wqe);
   }
 
   Words inline_words() const { return words_of(wqe.inline_data->bytes().first(wqe.inline_length)); }
@@ -219,7 +219,7 @@ TEST_CASE("a receive WQE ends at the invalid lkey") {
   const Icm icm;
   const Words words{0x10, 0x00010000, 0x7f00, 0x4000, 0x00, 0x00010000, 0, 0x5000,
                     0x00, 0x00000100, 0x0000, 0x0000, 0x20, 0x00010000, 0, 0x6000};
-  const hca::ReceiveWqe wqe = Formats{icm, true}.decode_receive({}, 5, bytes_of(words));
+  const hca::ReceiveWqe wqe = Formats{icm, true}.decode_receive({}, {.slot = 5}, bytes_of(words));
   REQUIRE(wqe.sges.size() == 1);
   CHECK(is(wqe.sges[0], 0x7f00'00004000, 0x10, 0x00010000));
   CHECK(wqe.next_slot == 6);

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+
+#include "models/hca/core.h"
+
+// How a transport moves a packet's payload between the wire and a WQE's memory.
+namespace hcasim::hca {
+
+// Reads `size` bytes of the WQE's message, from `offset` on. Start with an empty `payload`, and
+// pass the same one again after a stall.
+Progress gather(Core& core, Turn& turn, const QueuePair& qp, const SendWqe& wqe,
+                std::uint32_t offset, std::uint32_t size, Transfer& payload);
+
+// Writes into the receive that the QP has claimed, from `offset` on.
+Progress scatter(Core& core, Turn& turn, const QueuePair& qp, std::uint32_t offset,
+                 Transfer& payload);
+
+// When a packet that `builder` takes up in this turn, and whose payload is in the card at
+// `fetched`, has come through the transmit stage to the link.
+Time ready_to_transmit(const Chip& chip, const Turn& turn, const StageTiming& builder,
+                       Time fetched);
+
+}  // namespace hcasim::hca
