@@ -1,3 +1,6 @@
 target_sources(hcasim_driver_shim PRIVATE
+  checker.cc
+  finding.cc
   key_historian.cc
+  rules.cc
 )

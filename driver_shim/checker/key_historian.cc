@@ -91,8 +91,9 @@ void KeyHistorian::name_qp(hca::Lid lid, hca::Qpn qpn, std::string name) {
   cards_.at(lid).qp_names[qpn] = std::move(name);
 }
 
-void KeyHistorian::name_key(hca::Lid lid, hca::Key key, std::string name) {
-  cards_.at(lid).key_names[hca::with_tag(key, 0)] = std::move(name);
+void KeyHistorian::name_newest_key(hca::Lid lid, std::string name) {
+  Card& card = cards_.at(lid);
+  card.key_names[card.last_installed] = std::move(name);
 }
 
 void KeyHistorian::History::narrow_to(hca::Key key) {
@@ -106,7 +107,10 @@ void KeyHistorian::History::narrow_to(hca::Key key) {
 
 void KeyHistorian::record(Card& card, const hca::KeyChanged& event) {
   History& history = card.histories[event.index];
-  if (event.change == KeyChange::installed) history.before_installation = history.total;
+  if (event.change == KeyChange::installed) {
+    history.before_installation = history.total;
+    card.last_installed = event.index;
+  }
   history.changes.push_back(event);
   ++history.total;
 }
@@ -144,8 +148,8 @@ void KeyHistorian::tell_refusals(const Card& card, std::vector<std::string>& sto
 
 std::string KeyHistorian::tell(const Card& card, const Refusal& refusal) const {
   const hca::KeyRefused& event = refusal.event;
-  const std::string key = with_name(fmt::format("{:#010x}", raw(event.key)), card.key_names,
-                                    hca::with_tag(event.key, 0));
+  const std::string key =
+      with_name(fmt::format("{:#010x}", raw(event.key)), card.key_names, event.index);
   std::string text =
       fmt::format("{} refused key {} because {}\n", card.name, key, hca::describe(event.fault));
   text += fmt::format("  {}: presented for {}{} through {}\n", when(card, event.time),

@@ -31,9 +31,10 @@ class KeyHistorian {
     listener_ = std::move(listener);
   }
 
-  // What explanations call these, beside their numbers. A key's name holds for all its tags.
+  // What explanations call these, beside their numbers. A key is named as soon as it is
+  // made, and the name holds for its entry of the table, whichever bits of a key select that.
   void name_qp(hca::Lid lid, hca::Qpn qpn, std::string name);
-  void name_key(hca::Lid lid, hca::Key key, std::string name);
+  void name_newest_key(hca::Lid lid, std::string name);
   // Times and cycles count from here. Anything earlier is said to have happened during set-up.
   void count_time_from(Time origin) { origin_ = origin; }
 
@@ -61,7 +62,8 @@ class KeyHistorian {
     std::string name;
     Clock clock = Clock::continuous();
     std::map<hca::Qpn, std::string> qp_names;
-    std::map<hca::Key, std::string> key_names;
+    std::map<std::uint32_t, std::string> key_names;  // by index
+    std::uint32_t last_installed = 0;
     std::unordered_map<std::uint32_t, History> histories;
     std::map<hca::Qpn, Refusal> refusals;
   };

@@ -38,6 +38,8 @@ constexpr Setting assumed(std::string_view parameter, std::string_view value, st
 
 // What a card can do, for refusing a scenario before it runs.
 struct Abilities {
+  bool is_iwarp() const { return links.front() == fabric::LinkKind::ethernet_10g; }
+
   std::vector<fabric::LinkKind> links;
   std::uint32_t max_mtu = 0;
   std::uint32_t max_queue_pairs = 0;

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "driver_shim/checker/finding.h"
+
 namespace hcasim::scenarios {
 
 struct Metric {
@@ -42,6 +44,8 @@ struct PointResult {
   Metrics breakdown_us;  // empty unless the workload has a latency breakdown
   std::vector<Negotiated> negotiated;
   std::vector<std::string> notes;  // sentences for the reader, such as why a policy had no effect
+  std::vector<checker::Finding> findings;
+  std::vector<std::string> uncalibrated;  // the kinds of card whose timing rests on no measurement
 };
 
 }  // namespace hcasim::scenarios

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "scenarios/engine/idle_faults.h"
 #include "scenarios/engine/iser/iser.h"
 #include "scenarios/engine/perftest/perftest.h"
@@ -29,6 +31,24 @@ void check(const Expectation& expected, PointResult& result) {
       describe_bounds(expected), value ? fmt::format("is {:.10g}", *value) : "was never measured"));
 }
 
+void check_for_unexpected_findings(const Scenario& scenario, PointResult& result) {
+  std::vector<checker::Rule> seen;
+  for (const ExpectedFinding& expected : scenario.expected_findings) seen.push_back(expected.rule);
+  for (const checker::Finding& finding : result.findings) {
+    if (std::ranges::count(seen, finding.rule) > 0) continue;
+    seen.push_back(finding.rule);
+    result.failures.push_back(
+        fmt::format("the provider broke the rule {}, which expect_findings does not list",
+                    sim::name_of(finding.rule)));
+  }
+}
+
+void check(const ExpectedFinding& expected, PointResult& result) {
+  if (std::ranges::count(result.findings, expected.rule, &checker::Finding::rule) > 0) return;
+  result.failures.push_back(fmt::format("{}: expected the finding {}, but that rule was not broken",
+                                        to_string(expected.location), sim::name_of(expected.rule)));
+}
+
 void add_notes(System& system, PointResult& result) {
   for (std::string& note : describe_idle_faults(system)) result.notes.push_back(std::move(note));
   if (!result.breakdown_us.empty() && find_metric(result.metrics, "retransmits") > 0) {
@@ -47,10 +67,13 @@ PointResult run_point(const Scenario& scenario, const RunOptions& options) {
                  [&](const IserSettings& settings) { return run_iser(system, settings); },
                  [&](const PerftestSettings& settings) { return run_perftest(system, settings); }},
       scenario.workload);
-  // The metrics of a run that broke off would only add noise to its one real failure.
-  if (!result.passed()) return result;
+  const bool broke_off = !result.passed();
+  check_for_unexpected_findings(scenario, result);
+  // What such a run lacks would only add noise to its real failure.
+  if (broke_off) return result;
   add_notes(system, result);
   for (const Expectation& expected : scenario.expectations) check(expected, result);
+  for (const ExpectedFinding& expected : scenario.expected_findings) check(expected, result);
   return result;
 }
 

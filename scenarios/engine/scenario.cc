@@ -53,6 +53,16 @@ sim::Names<Registration> names(Registration /*tag*/) {
   static constexpr auto table = std::to_array<sim::Name<Registration>>({
       {fast_reg, "fast_reg"},
       {window, "window"},
+      {fmr, "fmr"},
+  });
+  return table;
+}
+
+sim::Names<SinkInvalidation> names(SinkInvalidation /*tag*/) {
+  using enum SinkInvalidation;
+  static constexpr auto table = std::to_array<sim::Name<SinkInvalidation>>({
+      {read_with_inv, "read_with_inv"},
+      {local_inv, "local_inv"},
   });
   return table;
 }

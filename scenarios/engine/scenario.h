@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "driver_shim/checker/rules.h"
 #include "driver_shim/hosting/uverbs/verb.h"
 #include "fabric/config.h"
 #include "models/hca/faults.h"
@@ -33,6 +34,11 @@ struct Expectation {
   std::optional<double> max;
 };
 
+struct ExpectedFinding {
+  Location location;
+  checker::Rule rule{};
+};
+
 using Workload = std::variant<Script, IserSettings, PerftestSettings>;
 
 // One point of a sweep, with every name resolved, every default applied and every value checked.
@@ -44,6 +50,7 @@ struct Scenario {
   std::vector<fabric::Fault> faults;  // the rest are with their nodes
   Workload workload;
   std::vector<Expectation> expectations;
+  std::vector<ExpectedFinding> expected_findings;
 };
 
 }  // namespace hcasim::scenarios

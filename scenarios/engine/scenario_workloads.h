@@ -17,8 +17,12 @@ sim::Names<IoOperation> names(IoOperation);
 enum class Invalidation { remote, local_deferred, local_posted, local_awaited };
 sim::Names<Invalidation> names(Invalidation);
 
-enum class Registration { fast_reg, window };
+enum class Registration { fast_reg, window, fmr };
 sim::Names<Registration> names(Registration);
+
+// How an iWARP target ends the key under which it has fetched a write's data.
+enum class SinkInvalidation { read_with_inv, local_inv };
+sim::Names<SinkInvalidation> names(SinkInvalidation);
 
 enum class CompletionMode { poll, interrupt };
 sim::Names<CompletionMode> names(CompletionMode);
@@ -45,6 +49,8 @@ struct IserSettings {
   bool always_register = true;
   std::uint32_t signal_every = 1;  // 1 to 512
   ImmediateLkey immediate_lkey = ImmediateLkey::automatic;
+  std::uint32_t fmr_batch = 32;  // the fewest FMRs that are unmapped together
+  SinkInvalidation sink_invalidation = SinkInvalidation::read_with_inv;
 };
 
 enum class PerftestKind { write_lat, send_lat, read_lat, atomic_lat, write_bw, send_bw, read_bw };

@@ -23,6 +23,16 @@ constexpr Time pause_after_setup = 10us;
 constexpr Time longest_drain = 1ms;
 constexpr std::size_t most_waits_shown = 24;
 
+std::vector<std::string> uncalibrated_devices(const Scenario& scenario) {
+  std::vector<std::string> devices;
+  for (const NodeSpec& node : scenario.nodes) {
+    if (node.preset->uncalibrated && std::ranges::count(devices, node.preset->name) == 0) {
+      devices.emplace_back(node.preset->name);
+    }
+  }
+  return devices;
+}
+
 }  // namespace
 
 System::System(const Scenario& scenario, const RunOptions& options)
@@ -42,6 +52,7 @@ void System::add_node(const NodeSpec& spec) {
   fabric::Port& port = network_.port(nodes_.size());
   Node& node = *nodes_.emplace_back(std::make_unique<Node>(simulation_, spec, port));
   counters_.watch(node.engine().probes());
+  checker_.watch(node.name(), node.engine().probes());
   key_historian_.watch(node.lid(), node.name(), node.engine().clock(), node.engine().probes());
   software_.start(fmt::format("the driver of {}", node.name()), Lifetime::task, [this, &node] {
     node.boot(scenario_.seed);
@@ -172,6 +183,8 @@ PointResult System::result() const {
   if (failure_) result.failures.push_back(*failure_);
   result.metrics =
       setup_ended_ ? counters_.metrics(ended_ - metrics_began_) : Counters{}.metrics({});
+  result.findings = checker_.findings();
+  result.uncalibrated = uncalibrated_devices(scenario_);
   return result;
 }
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "driver_shim/checker/checker.h"
 #include "driver_shim/checker/key_historian.h"
 #include "fabric/network.h"
 #include "scenarios/engine/node.h"
@@ -79,7 +80,8 @@ class System {
   // Why `lid`'s card has refused keys, with their histories. Empty if it has refused none.
   std::string explain_refusal(fabric::Lid lid) const { return key_historian_.explain(lid); }
 
-  // After run(): the failure, if any, and the metrics that every run has. Workloads append theirs.
+  // After run(): the failure, if any, the findings, and the metrics that every run has. Workloads
+  // append theirs.
   PointResult result() const;
   static std::vector<std::string> metric_names();
 
@@ -99,6 +101,7 @@ class System {
   fabric::Network network_;
   std::unique_ptr<fabric::PcapWriter> capture_;
   Counters counters_;
+  checker::Checker checker_;
   checker::KeyHistorian key_historian_;
   std::vector<std::unique_ptr<Node>> nodes_;
   std::size_t nodes_booted_ = 0;

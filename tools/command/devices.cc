@@ -42,19 +42,39 @@ std::string parameter_table(const std::vector<presets::Parameter>& parameters,
 std::string describe_limits(const presets::Abilities& card) {
   std::vector<std::string_view> links;
   for (const fabric::LinkKind link : card.links) links.push_back(sim::name_of(link));
-  return fmt::format(
-      "  Links: {}. At most: MTU {}, {} queue pairs of depth {}, {} SRQs of depth {}, {} keys, "
-      "{} inline bytes, {} pages in a fast registration, {} in a message.",
-      fmt::join(links, ", "), card.max_mtu, card.max_queue_pairs, card.max_queue_depth,
-      card.max_srqs, card.max_srq_depth, card.max_keys, card.max_inline_bytes,
-      card.max_fast_reg_pages, sim::format_size(card.max_message_bytes));
+  std::vector<std::string> limits;
+  if (!card.is_iwarp()) limits.push_back(fmt::format("MTU {}", card.max_mtu));
+  limits.push_back(
+      fmt::format("{} queue pairs of depth {}", card.max_queue_pairs, card.max_queue_depth));
+  if (card.max_srqs > 0) {
+    limits.push_back(fmt::format("{} SRQs of depth {}", card.max_srqs, card.max_srq_depth));
+  }
+  limits.push_back(fmt::format("{} keys, {} inline bytes", card.max_keys, card.max_inline_bytes));
+  if (card.memory_extensions) {
+    limits.push_back(fmt::format("{} pages in a fast registration", card.max_fast_reg_pages));
+  }
+  return fmt::format("  Links: {}. At most: {}, {} in a message.", fmt::join(links, ", "),
+                     fmt::join(limits, ", "), sim::format_size(card.max_message_bytes));
+}
+
+std::string describe_features(const presets::Abilities& card) {
+  std::vector<std::string_view> features;
+  if (card.immediates) features.emplace_back("immediate data");
+  if (card.atomics) features.emplace_back("atomics");
+  if (card.windows) features.emplace_back("windows");
+  if (card.memory_extensions) features.emplace_back("fast registration and invalidation");
+  if (card.read_with_invalidate) features.emplace_back("read-with-invalidate");
+  if (card.fmr) features.emplace_back("FMR");
+  return fmt::format("  Has: {}.", fmt::join(features, ", "));
 }
 
 void print_device(const presets::Preset& preset) {
   presets::NodeConfig config;
   fmt::print(
-      "{}: {}\n{}  Set a parameter on a node, or with --set nodes.NODE.PARAMETER=VALUE.\n\n{}\n",
-      preset.name, preset.title, wrap(describe_limits(preset.abilities)),
+      "{}: {}{}\n{}{}  Set a parameter on a node, or with --set "
+      "nodes.NODE.PARAMETER=VALUE.\n\n{}\n",
+      preset.name, preset.title, preset.uncalibrated ? ", uncalibrated" : "",
+      wrap(describe_limits(preset.abilities)), wrap(describe_features(preset.abilities)),
       parameter_table(presets::parameters_of(config), preset.settings));
 }
 

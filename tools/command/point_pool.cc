@@ -18,13 +18,15 @@
 #include <vector>
 
 #include "tools/report/atomic_file.h"
+#include "tools/report/finding_json.h"
 
 namespace hcasim::scenarios {
 
 // How a result crosses the pipe. CBOR keeps every bit of a double.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Metric, name, value)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Negotiated, setting, value)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PointResult, failures, metrics, breakdown_us, negotiated, notes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PointResult, failures, metrics, breakdown_us, negotiated, notes,
+                                   findings, uncalibrated)
 
 }  // namespace hcasim::scenarios
 

@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "tools/report/finding_json.h"
+
 namespace hcasim::tools {
 namespace {
 
@@ -58,9 +60,10 @@ Json point_json(Json params, const scenarios::PointResult& point, const std::str
   for (const scenarios::Negotiated& agreed : point.negotiated) {
     json["negotiated"][agreed.setting] = agreed.value;
   }
+  if (!point.uncalibrated.empty()) json["uncalibrated"] = point.uncalibrated;
   json["notes"] = portable(point.notes, source);
   json["failures"] = portable(point.failures, source);
-  json["findings"] = Json::array();
+  json["findings"] = point.findings;
   return json;
 }
 

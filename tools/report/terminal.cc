@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <cmath>
+#include <functional>
 #include <map>
 
 #include "tools/report/figures.h"
@@ -18,7 +19,7 @@ namespace {
 using scenarios::Metric;
 using scenarios::PointResult;
 
-constexpr std::size_t most_failures_shown = 20;
+constexpr std::size_t most_messages_shown = 20;
 constexpr double bar_width = 40;
 
 // A note or a failure, and the points that have it.
@@ -27,11 +28,13 @@ struct Message {
   std::vector<std::size_t> points;
 };
 
-std::vector<Message> gather(const Outcome& outcome, std::vector<std::string> PointResult::*list) {
+// `texts_of` gives a point's messages.
+template <typename TextsOf>
+std::vector<Message> gather(const Outcome& outcome, TextsOf texts_of) {
   std::vector<Message> messages;
-  std::map<std::string_view, std::size_t> positions;
+  std::map<std::string, std::size_t> positions;
   for (std::size_t point = 0; point < outcome.points.size(); ++point) {
-    for (const std::string& text : outcome.points[point].*list) {
+    for (const std::string& text : std::invoke(texts_of, outcome.points[point])) {
       const auto [found, is_new] = positions.emplace(text, messages.size());
       if (is_new) messages.push_back({text});
       messages[found->second].points.push_back(point);
@@ -119,27 +122,43 @@ std::string sweep(const Outcome& outcome) {
          section(breakdown_title, tables.breakdown()) + section("", notes);
 }
 
-std::string failure_text(const Outcome& outcome, const Message& failure) {
-  if (outcome.points.size() == 1) return wrap(failure.text, 4);
-  const std::size_t first = failure.points.front();
-  const std::size_t others = failure.points.size() - 1;
+std::string message_text(const Outcome& outcome, const Message& message) {
+  if (outcome.points.size() == 1) return wrap(message.text, 4);
+  const std::size_t first = message.points.front();
+  const std::size_t others = message.points.size() - 1;
   return wrap(fmt::format("Point {} ({}){}:", first, outcome.study.describe(first),
                           others > 0 ? " and " + counted(others, "other") : ""),
               4) +
-         wrap("  " + boost::replace_all_copy(failure.text, "\n", "\n  "), 4);
+         wrap("  " + boost::replace_all_copy(message.text, "\n", "\n  "), 4);
 }
 
-std::string failures(const Outcome& outcome) {
-  const std::vector<Message> all = gather(outcome, &PointResult::failures);
+std::string message_list(const Outcome& outcome, const std::vector<Message>& all) {
   std::string out;
-  for (std::size_t index = 0; index < std::min(all.size(), most_failures_shown); ++index) {
-    out += '\n' + failure_text(outcome, all[index]);
+  for (std::size_t index = 0; index < std::min(all.size(), most_messages_shown); ++index) {
+    out += '\n' + message_text(outcome, all[index]);
   }
-  if (all.size() > most_failures_shown) {
+  if (all.size() > most_messages_shown) {
     out += fmt::format("\n...and {} more, which --out writes to results.json.\n",
-                       all.size() - most_failures_shown);
+                       all.size() - most_messages_shown);
   }
   return out;
+}
+
+std::vector<std::string> finding_lines(const PointResult& point) {
+  std::vector<std::string> lines;
+  for (const checker::Finding& finding : point.findings) lines.push_back(to_string(finding));
+  return lines;
+}
+
+std::string calibration(const Outcome& outcome) {
+  std::string out;
+  for (const Message& device : gather(outcome, &PointResult::uncalibrated)) {
+    out += wrap(fmt::format("Note: The {} is uncalibrated. No timing of that card is published, so "
+                            "its times and rates rest on assumed parameters.",
+                            device.text),
+                6);
+  }
+  return section("", out);
 }
 
 std::string verdict(const Outcome& outcome) {
@@ -157,7 +176,8 @@ std::string verdict(const Outcome& outcome) {
 std::string terminal_report(const Outcome& outcome) {
   return heading(outcome.study) +
          (outcome.points.size() == 1 ? single_point(outcome.points.front()) : sweep(outcome)) +
-         failures(outcome) + verdict(outcome);
+         calibration(outcome) + message_list(outcome, gather(outcome, finding_lines)) +
+         message_list(outcome, gather(outcome, &PointResult::failures)) + verdict(outcome);
 }
 
 std::string terminal_summary(std::size_t scenarios, const std::vector<std::string>& failed) {

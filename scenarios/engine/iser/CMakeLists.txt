@@ -3,6 +3,7 @@ target_sources(hcasim_scenarios PRIVATE
   buffers.cc
   critical_path.cc
   endpoint.cc
+  fmr_pool.cc
   initiator.cc
   iser.cc
   key_exposure.cc
@@ -14,4 +15,5 @@ target_sources(hcasim_scenarios PRIVATE
   poller.cc
   rules.cc
   target.cc
+  transfers.cc
 )

@@ -12,6 +12,7 @@ namespace hcasim::scenarios::iser {
 class Chain {
  public:
   void clear() { size_ = 0; }
+  bool empty() const { return size_ == 0; }
 
   // The request is unsignalled, and the reference lasts until the next call.
   verbs::SendRequest& add(hca::Opcode opcode) {

@@ -18,16 +18,26 @@ constexpr std::uint64_t drain_id = command_id + 1;
 // An invalidation, a registration and the command.
 constexpr std::uint32_t requests_per_io = 3;
 
-Endpoint::Shape shape_for(const IserSettings& settings) {
+// Under the DMA lkey each page of immediate data takes an SGE, and so do the headers.
+IserSettings fit_immediate_data(IserSettings settings, const verbs::DeviceAttributes& device) {
+  if (settings.immediate_lkey == ImmediateLkey::dma) {
+    settings.immediate_data =
+        std::min(settings.immediate_data, (device.max_sge - 1) * host::page_size);
+  }
+  return settings;
+}
+
+Endpoint::Shape shape_for(const IserSettings& settings, const verbs::DeviceAttributes& device) {
   constexpr std::uint32_t response_data_bytes = 128;
   const std::uint32_t immediate_pages =
       divide_up(std::min(settings.immediate_data, settings.io_size), host::page_size);
   const bool gathers_pages = settings.immediate_lkey == ImmediateLkey::dma;
-  return {
-      .send_requests = (requests_per_io + 1) * (settings.queue_depth + settings.signal_every + 4),
-      .send_sges = 1 + std::max(gathers_pages ? immediate_pages : 0, 1U),
-      .receive_buffers = settings.queue_depth + 1,
-      .receive_bytes = headers_bytes + response_data_bytes};
+  const std::uint32_t ample =
+      (requests_per_io + 1) * (settings.queue_depth + settings.signal_every + 4);
+  return {.send_requests = std::min(ample, device.max_qp_wr),
+          .send_sges = 1 + std::max(gathers_pages ? immediate_pages : 0, 1U),
+          .receive_buffers = settings.queue_depth + 1,
+          .receive_bytes = headers_bytes + response_data_bytes};
 }
 
 }  // namespace
@@ -35,13 +45,14 @@ Endpoint::Shape shape_for(const IserSettings& settings) {
 Initiator::Initiator(verbs::Context& context, const IserSettings& settings, sim::Random random,
                      Observers observers, std::span<Trail> trails, Meter& meter)
     : context_{context},
-      settings_{settings},
+      settings_{fit_immediate_data(settings, context.attributes())},
       random_{random},
       breakdown_{observers.breakdown},
       trails_{trails},
       meter_{meter},
-      poller_{context, Endpoint::max_completions(shape_for(settings)), settings.completion},
-      endpoint_{context, poller_.cq(), shape_for(settings), observers},
+      poller_{context, Endpoint::max_completions(shape_for(settings_, context.attributes())),
+              settings.completion},
+      endpoint_{context, poller_.cq(), shape_for(settings_, context.attributes()), observers},
       commands_{context, settings.queue_depth, headers_bytes},
       tasks_(settings.queue_depth) {
   const std::uint64_t stride = round_up(settings.io_size, host::page_size);
@@ -61,9 +72,10 @@ Initiator::Initiator(verbs::Context& context, const IserSettings& settings, sim:
 }
 
 Agreement Initiator::connect(cm::Manager& manager, fabric::Lid target, std::uint32_t path_mtu) {
-  // The target would otherwise be asked to invalidate the global key.
+  // Neither the global key nor an FMR can be invalidated.
   const bool wants_remote = settings_.invalidation == Invalidation::remote;
-  agreement_.offered_remote_invalidation = wants_remote && settings_.always_register;
+  agreement_.offered_remote_invalidation =
+      wants_remote && settings_.always_register && settings_.registration != Registration::fmr;
   const CmHeader header = cm_header(agreement_.offered_remote_invalidation);
   const cm::Connection& connection =
       cm::connect(manager, endpoint_.qp(), {.lid = target, .port = port},
@@ -142,7 +154,7 @@ void Initiator::start_submitted() {
 }
 
 void Initiator::start(Task& task) {
-  const Time began = sim::now();
+  Time began = sim::now();
   const bool writes = task.direction == Direction::write;
   if (writes) fill_from_disk(context_.host(), task.data);
   const std::uint32_t immediate =
@@ -153,7 +165,12 @@ void Initiator::start(Task& task) {
   task.mapping = choose_mapping(task, immediate);
   const bool registers =
       task.mapping == Mapping::advertised || task.mapping == Mapping::unadvertised;
-  task.pooled = registers ? &keys_->take(task.data, chain_) : nullptr;
+  const Time taken_at = sim::now();
+  task.pooled = registers ? &keys_->take(task.data, chain_, trail_of(task)) : nullptr;
+  if (registers && chain_.empty()) {  // The pool has accounted for its own time.
+    trail_of(task).add(Part::host_cpu, began, taken_at);
+    began = sim::now();
+  }
 
   const Command command{.itt = task.itt,
                         .direction = task.direction,
@@ -227,8 +244,10 @@ void Initiator::on_response(const Arrival& arrival) {
   task.awaits_response = false;
   exp_stat_sn_ = response->numbers.stat_sn + 1;
 
-  const bool waits = invalidate_after_response(task);
+  const bool unmaps = settings_.registration == Registration::fmr;
+  const bool waits = !unmaps && invalidate_after_response(task);
   arrival.charge(trail_of(task), Part::host_cpu);
+  if (unmaps) unmap_after_response(task);
   if (!waits) complete(task);
   endpoint_.post_receive(static_cast<std::uint32_t>(arrival.completion.id));
 }
@@ -262,7 +281,7 @@ bool Initiator::invalidate_after_response(Task& task) {
   const bool posted = agreement_.invalidation == Invalidation::local_posted;
   if (task.pooled == nullptr || !(awaited || posted)) return false;
   chain_.clear();
-  KeyPool::invalidate(*task.pooled, chain_);
+  keys_->invalidate(*task.pooled, chain_, trail_of(task));
   if (posted) {
     endpoint_.post(chain_);
     return false;
@@ -271,6 +290,12 @@ bool Initiator::invalidate_after_response(Task& task) {
   chain_.last().signaled = true;
   endpoint_.post(chain_, trail_of(task), sim::Leg::send_completion);
   return true;
+}
+
+// Under the other policies, the pool unmaps FMRs in batches.
+void Initiator::unmap_after_response(Task& task) {
+  if (task.pooled == nullptr || agreement_.invalidation != Invalidation::local_awaited) return;
+  keys_->invalidate(*task.pooled, chain_, trail_of(task));
 }
 
 // The completion callback.

@@ -63,6 +63,7 @@ class Initiator {
   void on_response(const Arrival& arrival);
   Task& check_response(const Response& response, const verbs::Completion& completion);
   bool invalidate_after_response(Task& task);
+  void unmap_after_response(Task& task);
   void complete(Task& task);
 
   Trail& trail_of(const Task& task) const { return trails_[raw(task.itt)]; }

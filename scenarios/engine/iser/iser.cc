@@ -38,8 +38,7 @@ bool can_retransmit(const Scenario& scenario) {
 // it again, and by then that key may be dead. A run that is about loss should not end there.
 IserSettings resolve_immediate_lkey(IserSettings settings, const Scenario& scenario) {
   if (settings.immediate_lkey == ImmediateLkey::automatic) {
-    const bool at_risk =
-        settings.registration == Registration::fast_reg && can_retransmit(scenario);
+    const bool at_risk = settings.registration != Registration::window && can_retransmit(scenario);
     settings.immediate_lkey = at_risk ? ImmediateLkey::dma : ImmediateLkey::registered;
   }
   return settings;

@@ -7,8 +7,9 @@ KeyExposure::KeyExposure(sim::Probe<hca::KeyChanged>& changes) {
 }
 
 void KeyExposure::on_io_completed(hca::Key key, Time now) {
-  Entry& entry = entry_of(key);
-  if (!entry.valid) return;
+  const auto found = entries_.find(key);
+  if (found == entries_.end()) return;
+  Entry& entry = found->second;
   ++entry.outlived_ios;
   entry.completion_times_ps += static_cast<long double>(now.count());
 }
@@ -25,9 +26,10 @@ long double KeyExposure::Entry::exposed_ps(Time end) const {
 }
 
 void KeyExposure::on_change(const hca::KeyChanged& event) {
-  Entry& entry = entry_of(event.entry.key);
-  ended_ps_ += entry.exposed_ps(event.time);
-  entry = {.valid = event.entry.state == hca::KeyState::valid};
+  hca::Key& last = last_keys_.try_emplace(event.index, event.entry.key).first->second;
+  if (const auto ended = entries_.extract(last)) ended_ps_ += ended.mapped().exposed_ps(event.time);
+  last = event.entry.key;
+  if (event.entry.state == hca::KeyState::valid) entries_.emplace(last, Entry{});
 }
 
 }  // namespace hcasim::scenarios::iser

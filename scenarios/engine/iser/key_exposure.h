@@ -20,19 +20,18 @@ class KeyExposure {
   double total_us(Time end) const;
 
  private:
-  // One entry of the card's key table. Only the global key outlives more than one I/O at a time.
+  // A valid key. Only the global key outlives more than one I/O at a time.
   struct Entry {
     long double exposed_ps(Time end) const;
 
-    bool valid = false;
     std::uint64_t outlived_ios = 0;
     long double completion_times_ps = 0;  // their sum
   };
 
-  Entry& entry_of(hca::Key key) { return entries_[hca::with_tag(key, 0)]; }
   void on_change(const hca::KeyChanged& event);
 
   std::unordered_map<hca::Key, Entry> entries_;
+  std::unordered_map<std::uint32_t, hca::Key> last_keys_;  // by index in the card's table
   long double ended_ps_ = 0;
 };
 

@@ -1,14 +1,47 @@
 #include "scenarios/engine/iser/key_pool.h"
 
+#include <deque>
+#include <vector>
+
+#include "scenarios/engine/iser/fmr_pool.h"
+
 namespace hcasim::scenarios::iser {
 namespace {
 
 using hca::Access;
 
-// Linux grants both, whichever way the data goes.
-constexpr Access peer_rights = Access::remote_read | Access::remote_write;
+// Keys that work requests open and close. As in Linux, the last given back is the first taken.
+class RequestPool : public KeyPool {
+ public:
+  PooledKey& take(const DataRange& data, Chain& chain, Trail& trail) final {
+    invariant(!free_.empty(), "the pool has a key for each task");
+    PooledKey& key = *free_.back();
+    free_.pop_back();
+    if (key.needs_invalidation) invalidate(key, chain, trail);
+    key.key = hca::with_next_tag(key.key);
+    add_registration(key, data, chain);
+    key.needs_invalidation = true;
+    return key;
+  }
 
-class FastRegionPool final : public KeyPool {
+  void invalidate(PooledKey& key, Chain& chain, Trail& /*trail*/) final {
+    chain.add(hca::Opcode::local_inv).invalidate = key.key;
+    key.needs_invalidation = false;
+  }
+
+  void give_back(PooledKey& key) final { free_.push_back(&key); }
+
+ protected:
+  void add(const PooledKey& key) { free_.push_back(&keys_.emplace_back(key)); }
+
+ private:
+  virtual void add_registration(const PooledKey& key, const DataRange& data, Chain& chain) = 0;
+
+  std::deque<PooledKey> keys_;
+  std::vector<PooledKey*> free_;
+};
+
+class FastRegionPool final : public RequestPool {
  public:
   FastRegionPool(verbs::Context& context, const IserSettings& settings) : context_{context} {
     const std::uint32_t pages = divide_up(settings.io_size, host::page_size);
@@ -28,7 +61,7 @@ class FastRegionPool final : public KeyPool {
   verbs::Context& context_;
 };
 
-class WindowPool final : public KeyPool {
+class WindowPool final : public RequestPool {
  public:
   WindowPool(verbs::Context& context, const IserSettings& settings, host::VirtualAddress memory,
              std::uint64_t bytes)
@@ -61,26 +94,9 @@ std::unique_ptr<KeyPool> KeyPool::make(verbs::Context& context, const IserSettin
     case Registration::fast_reg: break;
     case Registration::window:
       return std::make_unique<WindowPool>(context, settings, memory, memory_bytes);
+    case Registration::fmr: return std::make_unique<FmrPool>(context, settings);
   }
   return std::make_unique<FastRegionPool>(context, settings);
 }
-
-PooledKey& KeyPool::take(const DataRange& data, Chain& chain) {
-  invariant(!free_.empty(), "the pool has a key for each task");
-  PooledKey& key = *free_.back();
-  free_.pop_back();
-  if (key.needs_invalidation) invalidate(key, chain);
-  key.key = hca::with_next_tag(key.key);
-  add_registration(key, data, chain);
-  key.needs_invalidation = true;
-  return key;
-}
-
-void KeyPool::invalidate(PooledKey& key, Chain& chain) {
-  chain.add(hca::Opcode::local_inv).invalidate = key.key;
-  key.needs_invalidation = false;
-}
-
-void KeyPool::add(const PooledKey& key) { give_back(keys_.emplace_back(key)); }
 
 }  // namespace hcasim::scenarios::iser

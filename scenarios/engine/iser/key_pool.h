@@ -1,26 +1,25 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <memory>
 #include <optional>
-#include <vector>
 
+#include "scenarios/engine/iser/breakdown.h"
 #include "scenarios/engine/iser/buffers.h"
 #include "scenarios/engine/iser/chain.h"
 #include "scenarios/engine/scenario_workloads.h"
 
 namespace hcasim::scenarios::iser {
 
-// A fast-register region or a window, lent to one I/O at a time.
+// A fast-register region, a window or an FMR, lent to one I/O at a time.
 struct PooledKey {
   hca::Key key{};
   bool needs_invalidation = false;
-  verbs::PageList pages;  // of a region
+  verbs::PageList pages;  // of a fast-register region
 };
 
-// The keys of one connection. As in Linux, the one that was given back last is taken first.
-// Each way to register memory is a subclass.
+// The keys of one connection. Each way to register memory is a subclass. One that works by requests
+// adds them to `chain`. One that works by the CPU takes its time at once, and adds that to `trail`.
 class KeyPool {
  public:
   // `memory` holds every buffer, and no I/O is longer than `settings.io_size`.
@@ -30,25 +29,21 @@ class KeyPool {
   KeyPool& operator=(const KeyPool&) = delete;
   virtual ~KeyPool() = default;
 
-  // Adds the requests that open `data` to the peer, after one that invalidates the key's previous
-  // use if nothing has yet. The peer names the data by its virtual address.
-  PooledKey& take(const DataRange& data, Chain& chain);
-  static void invalidate(PooledKey& key, Chain& chain);
-  void give_back(PooledKey& key) { free_.push_back(&key); }
+  // Opens `data` to the peer, which names it by its virtual address. If nothing has invalidated the
+  // key's previous use, that comes first.
+  virtual PooledKey& take(const DataRange& data, Chain& chain, Trail& trail) = 0;
+  virtual void invalidate(PooledKey& key, Chain& chain, Trail& trail) = 0;
+  virtual void give_back(PooledKey& key) = 0;
 
   // An lkey for all the buffers, if this way of registering needs one. Otherwise a pooled key is
   // an lkey too.
   virtual std::optional<hca::Key> standing_lkey() const { return std::nullopt; }
 
  protected:
+  // Linux grants both, whichever way the data goes.
+  static constexpr hca::Access peer_rights = hca::Access::remote_read | hca::Access::remote_write;
+
   KeyPool() = default;
-  void add(const PooledKey& key);
-
- private:
-  virtual void add_registration(const PooledKey& key, const DataRange& data, Chain& chain) = 0;
-
-  std::deque<PooledKey> keys_;
-  std::vector<PooledKey*> free_;
 };
 
 }  // namespace hcasim::scenarios::iser

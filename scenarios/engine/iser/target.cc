@@ -12,15 +12,25 @@ namespace hcasim::scenarios::iser {
 namespace {
 
 // An initiator may send its next command before its card has acknowledged the last response.
-std::uint32_t context_count(const IserSettings& settings) { return settings.queue_depth + 16; }
+std::uint32_t command_count(const IserSettings& settings) { return settings.queue_depth + 16; }
+
+std::uint32_t requests_per_command(const verbs::DeviceAttributes& device,
+                                   const IserSettings& settings) {
+  return Transfers::max_requests(device, settings) + 1;
+}
+
+// As many as the send queue has room for, beside the login's response.
+std::uint32_t context_count(const verbs::DeviceAttributes& device, const IserSettings& settings) {
+  return std::min(command_count(settings),
+                  (device.max_qp_wr - 1) / requests_per_command(device, settings));
+}
 
 Endpoint::Shape shape_for(const verbs::DeviceAttributes& device, const IserSettings& settings) {
-  const std::uint32_t pages = divide_up(settings.io_size, host::page_size);
-  const std::uint32_t transfers = divide_up(pages, std::min(device.max_sge, device.max_sge_rd));
-  return {.send_requests = context_count(settings) * (transfers + 1) + 1,
-          .send_sges = std::min(pages, device.max_sge),
-          .receive_buffers = context_count(settings),
-          .receive_bytes = headers_bytes + settings.immediate_data};
+  return {
+      .send_requests = context_count(device, settings) * requests_per_command(device, settings) + 1,
+      .send_sges = std::min(divide_up(settings.io_size, host::page_size), device.max_sge),
+      .receive_buffers = command_count(settings),
+      .receive_bytes = headers_bytes + settings.immediate_data};
 }
 
 }  // namespace
@@ -32,11 +42,12 @@ TargetSession::TargetSession(verbs::Context& context, Poller& poller, const Iser
       settings_{settings},
       trails_{trails},
       endpoint_{context, poller.cq(), shape_for(context.attributes(), settings), observers},
-      responses_{context, context_count(settings), headers_bytes},
+      responses_{context, context_count(context.attributes(), settings), headers_bytes},
+      transfers_{context, settings, context_count(context.attributes(), settings)},
       numbers_{.stat_sn = first_stat_sn,
                .exp_cmd_sn = first_cmd_sn,
                .max_cmd_sn = first_cmd_sn + settings.queue_depth - 1},
-      contexts_(context_count(settings)) {
+      contexts_(context_count(context.attributes(), settings)) {
   for (std::uint32_t index = 0; index < contexts_.size(); ++index) {
     contexts_[index] = {.index = index,
                         .pages = context.host().address_space().allocate(settings.io_size)};
@@ -131,7 +142,8 @@ void TargetSession::fetch_data(Context& context) {
   const Time began = sim::now();
   Trail& trail = trail_of(context.received.command);
   chain_.clear();
-  add_transfer(hca::Opcode::rdma_read, context);
+  transfers_.add_read(context.index, rdma_part(context), context.received.command.buffer.value(),
+                      chain_);
   chain_.last().id = context.index;
   chain_.last().signaled = true;
   context.fetching = true;
@@ -170,7 +182,7 @@ void TargetSession::respond(Context& context) {
   chain_.clear();
   if (command.direction == Direction::read) {
     fill_from_disk(verbs_.host(), rdma_part(context));
-    add_transfer(hca::Opcode::rdma_write, context);
+    transfers_.add_write(rdma_part(context), command.buffer.value(), chain_);
   }
   const bool invalidates = invalidates_ && command.buffer;
   verbs::SendRequest& send =
@@ -182,21 +194,6 @@ void TargetSession::respond(Context& context) {
       responses_.write(context.index, encode(Response{.itt = command.itt, .numbers = numbers_})));
   endpoint_.post(chain_, trail_of(command), sim::Leg::execution);
   trail_of(command).add(Part::target, began, sim::now());
-}
-
-// As Linux's rdma_rw does on InfiniBand: one SGE for each page, under the local DMA lkey. On iWARP
-// a Read would register its sink here.
-void TargetSession::add_transfer(hca::Opcode opcode, const Context& context) {
-  const verbs::DeviceAttributes& device = verbs_.attributes();
-  const std::uint32_t max_sges =
-      opcode == hca::Opcode::rdma_read ? device.max_sge_rd : device.max_sge;
-  const DataRange data = rdma_part(context);
-  for (DataRange rest = data; rest.length > 0;) {
-    const Advertisement& remote = context.received.command.buffer.value();
-    verbs::SendRequest& request = chain_.add(opcode);
-    request.remote = {remote.address + (data.length - rest.length), remote.stag};
-    rest = gather(request.local, rest, device.local_dma_lkey, max_sges);
-  }
 }
 
 DataRange TargetSession::rdma_part(const Context& context) {

@@ -9,6 +9,7 @@
 #include "driver_shim/cm/manager.h"
 #include "scenarios/engine/iser/endpoint.h"
 #include "scenarios/engine/iser/poller.h"
+#include "scenarios/engine/iser/transfers.h"
 #include "sim/queue.h"
 
 namespace hcasim::scenarios::iser {
@@ -57,7 +58,6 @@ class TargetSession {
   void fetch_data(Context& context);
   void access_store(Context& context);
   void respond(Context& context);
-  void add_transfer(hca::Opcode opcode, const Context& context);
 
   static DataRange rdma_part(const Context& context);
   Trail& trail_of(const Command& command) const { return trails_[raw(command.itt)]; }
@@ -68,6 +68,7 @@ class TargetSession {
   std::span<Trail> trails_;  // by task tag
   Endpoint endpoint_;
   PduBuffers responses_;
+  Transfers transfers_;
   Chain chain_;
   bool invalidates_ = false;
   SequenceNumbers numbers_;

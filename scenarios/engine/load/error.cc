@@ -80,18 +80,10 @@ std::string suggest(std::string_view word, const Words& valid) {
   return text;
 }
 
-std::string not_yet(std::string_view feature) {
-  return fmt::format("this version of hcasim does not support {} yet", feature);
-}
-
 std::string no_such_device(std::string_view name) {
   Words known;
   for (const presets::Preset* preset : presets::all_presets()) known.push_back(preset->name);
-  const Words planned{"tavor", "arbel", "x722"};
-  if (std::ranges::count(planned, sim::lower_case(name)) == 0) {
-    return "unknown device " + quote(name) + suggest(name, known);
-  }
-  return fmt::format("{}; it has {}", not_yet("the device " + quote(name)), fmt::join(known, ", "));
+  return "unknown device " + quote(name) + suggest(name, known);
 }
 
 }  // namespace hcasim::scenarios

@@ -31,9 +31,6 @@ std::string quote(std::string_view text);
 // The end of a message about a word that is not among the valid ones: "; did you mean 'x'?".
 std::string suggest(std::string_view word, const Words& valid);
 
-// The cause for a feature that the format has and this version lacks.
-std::string not_yet(std::string_view feature);
-
 // The cause for a name that no preset has.
 std::string no_such_device(std::string_view name);
 

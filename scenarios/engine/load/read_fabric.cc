@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <optional>
+#include <vector>
 
 #include "scenarios/engine/load/read.h"
 
@@ -15,23 +15,40 @@ bool has_link(const NodeSpec& node, LinkKind link) {
   return std::ranges::count(node.preset->abilities.links, link) > 0;
 }
 
+std::string links_of(const NodeSpec& node) {
+  Words links;
+  for (const LinkKind link : node.preset->abilities.links) links.push_back(sim::name_of(link));
+  return fmt::format("{}", fmt::join(links, ", "));
+}
+
+std::string describe_card(const NodeSpec& node) {
+  return fmt::format("the {} of node {} ({})", node.preset->name, quote(node.name), links_of(node));
+}
+
 LinkKind fastest_common_link(const Field& link, const Nodes& nodes) {
-  std::optional<LinkKind> fastest;
-  for (const LinkKind kind : nodes.specs.front().preset->abilities.links) {
-    const auto has_it = [kind](const NodeSpec& node) { return has_link(node, kind); };
-    if (std::ranges::all_of(nodes.specs, has_it)) fastest = std::max(fastest.value_or(kind), kind);
+  const NodeSpec& first = nodes.specs.front();
+  std::vector<LinkKind> common = first.preset->abilities.links;
+  for (const NodeSpec& node : nodes.specs) {
+    std::erase_if(common, [&node](LinkKind kind) { return !has_link(node, kind); });
+    if (!common.empty()) continue;
+    link.fail(
+        fmt::format("{} and {} cannot share a link", describe_card(first), describe_card(node)));
   }
-  if (!fastest) link.fail("the cards have no kind of link in common");
-  return *fastest;
+  return std::ranges::max(common);
 }
 
 void check_cards(const Field& section, const fabric::Config& config, const Nodes& nodes) {
-  const std::string link = fmt::format("{} links", sim::name_of(config.link));
   const std::string mtu = fmt::format("an MTU of {}", config.mtu);
   for (std::uint32_t index = 0; index < nodes.specs.size(); ++index) {
     const NodeIndex node{index};
-    nodes.require(has_link(nodes[node], config.link), node, link, section["link"]);
-    nodes.require(config.mtu <= nodes.abilities(node).max_mtu, node, mtu, section["mtu"]);
+    if (!has_link(nodes[node], config.link)) {
+      nodes.require(
+          false, node,
+          fmt::format("{} links; it has {}", sim::name_of(config.link), links_of(nodes[node])),
+          section["link"]);
+    }
+    const presets::Abilities& card = nodes.abilities(node);
+    nodes.require(card.is_iwarp() || config.mtu <= card.max_mtu, node, mtu, section["mtu"]);
   }
 }
 
@@ -42,7 +59,8 @@ fabric::Config read_fabric(const Field& section, const Nodes& nodes) {
   read_parameters(section, presets::parameters_of(config), {"link", "topology", "mtu"});
 
   const Field link = section["link"];
-  config.link = link ? link.choice<LinkKind>() : fastest_common_link(link, nodes);
+  config.link = fastest_common_link(link, nodes);
+  if (link) config.link = link.choice<LinkKind>();
   if (const Field topology = section["topology"]) {
     config.topology = topology.choice<fabric::Topology>();
     if (config.topology == fabric::Topology::direct && nodes.specs.size() != 2) {

@@ -18,28 +18,46 @@ const presets::NodeConfig& defaults_of(const presets::Preset& preset) {
   return parsed.at(&preset);
 }
 
+[[noreturn]] void refuse(const NodeSpec& node, std::string_view feature, const Field& asker) {
+  asker.fail(fmt::format("the {} of node {} does not support {}", node.preset->name,
+                         quote(node.name), feature));
+}
+
+void check_options(const Field& entry, const NodeSpec& node) {
+  const presets::Abilities& card = node.preset->abilities;
+  if (node.config.card.memory_extensions && !card.memory_extensions) {
+    refuse(node, "the memory management extensions", entry["memory_extensions"]);
+  }
+  if (node.config.receive_linking == presets::ReceiveLinking::late && !card.linked_receives) {
+    refuse(node, "late linking: it follows no links between receive WQEs",
+           entry["receive_linking"]);
+  }
+}
+
 NodeSpec read_node(const Field& entry) {
   NodeSpec node{.name = entry.declared_name()};
   const Field device = entry["device"];
   if (device) node.config = defaults_of(read_device(device));
   if (!device || entry.entries().size() > 1) {
-    read_parameters(entry, presets::parameters_of(node.config), {"device"});
+    read_parameters(entry, presets::parameters_of(node.config), {"device", "receive_linking"});
   }
   node.preset = &read_device(device);
+  if (const Field linking = entry["receive_linking"]) {
+    node.config.receive_linking = linking.choice<presets::ReceiveLinking>();
+  }
+  check_options(entry, node);
   return node;
 }
 
 }  // namespace
 
 void Nodes::require(bool able, NodeIndex node, std::string_view feature, const Field& asker) const {
-  if (able) return;
-  const NodeSpec& spec = (*this)[node];
-  asker.fail(fmt::format("the {} of node {} does not support {}", spec.preset->name,
-                         quote(spec.name), feature));
+  if (!able) refuse((*this)[node], feature, asker);
 }
 
 void Nodes::require_memory_extensions(NodeIndex node, std::string_view feature,
                                       const Field& asker) const {
+  require(abilities(node).memory_extensions, node, feature, asker);
   if ((*this)[node].config.card.memory_extensions) return;
   require(false, node, fmt::format("{}: its memory_extensions is false", feature), asker);
 }

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 #include <utility>
 
@@ -112,6 +113,7 @@ class ObjectReader {
     if (const Field field = entry["min_rnr_timer"]) {
       qp.min_rnr_timer = field.count<std::uint8_t>(0, 31);
     }
+    qp.depth = std::min(qp.depth, card.max_queue_depth);
     if (const Field field = entry["depth"]) {
       qp.depth = field.count<std::uint32_t>(1, card.max_queue_depth);
     }

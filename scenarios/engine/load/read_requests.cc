@@ -28,11 +28,13 @@ class RequestReader {
   Operation send() const {
     Send send{.local = payload(),
               .solicited = step_["solicited"].flag_or(false),
-              .immediate = optional_count<std::uint32_t>(step_["immediate"])};
+              .immediate = immediate()};
     send.inline_data = goes_inline(send.local);
     if (const Field key = step_["invalidate"]) {
       if (send.immediate) key.fail_at_key("a send carries 'immediate' or 'invalidate', not both");
       scope_.nodes.require_memory_extensions(qp_.node, "send-with-invalidate", key);
+      scope_.nodes.require(scope_.nodes.abilities(peer_node_).memory_extensions, peer_node_,
+                           "send-with-invalidate", key);
       send.invalidate = scope_.key_on(peer_node_, key);
     }
     return send;
@@ -42,7 +44,7 @@ class RequestReader {
     RdmaWrite write{.local = payload(),
                     .remote = remote(),
                     .solicited = step_["solicited"].flag_or(false),
-                    .immediate = optional_count<std::uint32_t>(step_["immediate"])};
+                    .immediate = immediate()};
     write.inline_data = goes_inline(write.local);
     return write;
   }
@@ -50,8 +52,10 @@ class RequestReader {
   Operation rdma_read() const {
     const Field invalidate = step_["invalidate_sink"];
     const RdmaRead read{payload(), remote(), invalidate.flag_or(false)};
-    scope_.nodes.require(!read.invalidate_sink || card().read_with_invalidate, qp_.node,
-                         "read-with-invalidate", invalidate);
+    if (!read.invalidate_sink) return read;
+    scope_.nodes.require(card().read_with_invalidate, qp_.node, "read-with-invalidate", invalidate);
+    scope_.nodes.require_memory_extensions(qp_.node, "read-with-invalidate", invalidate);
+    if (!read.local || read.local->length == 0) invalidate.fail("an empty read has no sink");
     return read;
   }
 
@@ -65,6 +69,7 @@ class RequestReader {
   }
 
   Operation bind_mw() const {
+    scope_.nodes.require(card().windows, qp_.node, "windows", step_);
     return BindWindow{.window = own<WindowIndex>("window", "a window"),
                       .memory = memory(),
                       .access = access_or(hca::Access::remote_read | hca::Access::remote_write),
@@ -73,6 +78,7 @@ class RequestReader {
   }
 
   Operation fast_reg() const {
+    scope_.nodes.require_memory_extensions(qp_.node, "fast registration", step_);
     const FastRegister registration{
         .fast_region = own<FastRegionIndex>("fast_region", "a fast region"),
         .memory = memory(),
@@ -97,7 +103,17 @@ class RequestReader {
 
   RegionSlice memory() const { return scope_.slice(own<RegionIndex>("region", "a region"), step_); }
   std::optional<LocalBuffer> payload() const { return scope_.payload(qp_.node, step_); }
-  LocalBuffer result() const { return scope_.local_buffer(qp_.node, step_, atomic_bytes); }
+
+  LocalBuffer result() const {
+    scope_.nodes.require(card().atomics, qp_.node, "atomics", step_);
+    return scope_.local_buffer(qp_.node, step_, atomic_bytes);
+  }
+
+  std::optional<std::uint32_t> immediate() const {
+    const Field field = step_["immediate"];
+    scope_.nodes.require(!field || card().immediates, qp_.node, "immediate data", field);
+    return optional_count<std::uint32_t>(field);
+  }
 
   RemoteBuffer remote() const {
     const Field offset = step_["remote_offset"];

@@ -56,6 +56,15 @@ std::vector<Expectation> read_expectations(const Field& section, const Scenario&
   return expectations;
 }
 
+std::vector<ExpectedFinding> read_expected_findings(const Field& section) {
+  std::vector<ExpectedFinding> expected;
+  if (!section || section.is(Value::Kind::nothing)) return expected;
+  for (const Field& rule : section.one_or_more()) {
+    expected.push_back({rule.location(), rule.choice<checker::Rule>()});
+  }
+  return expected;
+}
+
 Scenario read_surroundings(const Field& root, Nodes& nodes, Driven driven) {
   Scenario scenario;
   if (const Field seed = root["seed"]) scenario.seed = seed.count<std::uint64_t>();
@@ -71,9 +80,6 @@ void check_sections(const Field& root) {
              "workload", "sweep",       "compare", "expect", "expect_findings"};
   keys.insert(keys.end(), script_sections.begin(), script_sections.end());
   root.allow(keys);
-  if (const Field findings = root["expect_findings"]; findings && !findings.items().empty()) {
-    findings.fail_at_key(not_yet("checker findings"));
-  }
 }
 
 Scenario read_scenario(const Field& root) {
@@ -83,6 +89,7 @@ Scenario read_scenario(const Field& root) {
   scenario.workload = read_work(root, nodes);
   scenario.nodes = std::move(nodes.specs);
   scenario.expectations = read_expectations(root["expect"], scenario);
+  scenario.expected_findings = read_expected_findings(root["expect_findings"]);
   return scenario;
 }
 

@@ -15,12 +15,25 @@ constexpr std::uint32_t first_burst_bytes = 64 * KiB;
 constexpr std::uint32_t max_commands = 512;
 
 Words iser_keys() {
-  return {"kind",          "initiator",      "target",
-          "operation",     "io_size",        "queue_depth",
-          "ios",           "warmup",         "invalidation",
-          "registration",  "completion",     "target_service_time",
-          "read_fraction", "immediate_data", "always_register",
-          "signal_every",  "immediate_lkey"};
+  return {"kind",
+          "initiator",
+          "target",
+          "operation",
+          "io_size",
+          "queue_depth",
+          "ios",
+          "warmup",
+          "invalidation",
+          "registration",
+          "completion",
+          "target_service_time",
+          "read_fraction",
+          "immediate_data",
+          "always_register",
+          "signal_every",
+          "immediate_lkey",
+          "fmr_batch",
+          "sink_invalidation"};
 }
 
 Words perftest_keys() {
@@ -42,17 +55,37 @@ std::uint32_t read_sectors(const Field& field, std::uint32_t min, std::uint32_t 
   return bytes;
 }
 
-// An I/O's key is either fast-registered or a type 2 window, so both need the extensions.
+// A window must be of type 2, to be invalidated, and so it too needs the extensions.
 Registration read_registration(const Field& field, NodeIndex initiator, const Nodes& nodes) {
-  if (field && sim::lower_case(field.word()) == "fmr") field.fail(not_yet("FMR"));
-  const auto registration = field ? field.choice<Registration>() : Registration::fast_reg;
-  if (registration == Registration::window) {
-    nodes.require(nodes.abilities(initiator).windows, initiator, "windows", field);
-    nodes.require_memory_extensions(initiator, "type 2 windows", field);
-  } else {
-    nodes.require_memory_extensions(initiator, "fast registration", field);
+  const presets::Abilities& card = nodes.abilities(initiator);
+  const bool only_fmr = card.fmr && !nodes[initiator].config.card.memory_extensions;
+  const Registration first = only_fmr ? Registration::fmr : Registration::fast_reg;
+  const Registration registration = field ? field.choice<Registration>() : first;
+  switch (registration) {
+    case Registration::fast_reg:
+      nodes.require_memory_extensions(initiator, "fast registration", field);
+      break;
+    case Registration::window:
+      nodes.require(card.windows, initiator, "windows", field);
+      nodes.require_memory_extensions(initiator, "type 2 windows", field);
+      break;
+    case Registration::fmr: nodes.require(card.fmr, initiator, "FMR", field); break;
   }
   return registration;
+}
+
+// Only an iWARP target registers the sink of a read.
+void read_sinks(const Field& section, const Nodes& nodes, IserSettings& iser) {
+  const presets::Abilities& card = nodes.abilities(iser.target);
+  if (const Field field = section["sink_invalidation"]) {
+    iser.sink_invalidation = field.choice<SinkInvalidation>();
+    nodes.require(card.is_iwarp(), iser.target,
+                  "sink_invalidation: only iWARP registers a read's sink", field);
+  }
+  if (card.is_iwarp() && iser.operation != IoOperation::read) {
+    nodes.require_memory_extensions(
+        iser.target, "fast registration, which it needs to fetch write data", section["target"]);
+  }
 }
 
 void read_load(const Field& section, IserSettings& iser) {
@@ -97,8 +130,14 @@ IserSettings read_iser(const Field& section, const Nodes& nodes) {
   }
   iser.always_register = section["always_register"].flag_or(iser.always_register);
   if (const Field field = section["signal_every"]) {
-    iser.signal_every = field.count<std::uint32_t>(1, max_commands);
+    // Unsignalled commands, and their key operations, must leave room in the send queue.
+    const std::uint32_t most = nodes.abilities(iser.initiator).max_queue_depth / 8;
+    iser.signal_every = field.count<std::uint32_t>(1, std::min(max_commands, most));
   }
+  if (const Field field = section["fmr_batch"]) {
+    iser.fmr_batch = field.count<std::uint32_t>(1, max_commands);
+  }
+  read_sinks(section, nodes, iser);
   return iser;
 }
 
@@ -145,6 +184,12 @@ PerftestSettings read_perftest(const Field& section, const Nodes& nodes) {
                     nodes.abilities(settings.server).*limit);
   };
   const std::uint32_t max_depth = both(&presets::Abilities::max_queue_depth);
+  const std::uint32_t max_inline = both(&presets::Abilities::max_inline_bytes);
+  settings.inline_size = std::min(settings.inline_size, max_inline);
+  for (const NodeIndex node : {settings.client, settings.server}) {
+    const bool able = settings.test != PerftestKind::atomic_lat || nodes.abilities(node).atomics;
+    nodes.require(able, node, "atomics", section["test"]);
+  }
 
   if (const Field field = section["size"]) {
     settings.size = static_cast<std::uint32_t>(
@@ -161,8 +206,7 @@ PerftestSettings read_perftest(const Field& section, const Nodes& nodes) {
   if (const Field field = section["rx_depth"])
     settings.rx_depth = field.count<std::uint32_t>(1, max_depth);
   if (const Field field = section["inline_size"]) {
-    settings.inline_size =
-        field.size<std::uint32_t>(0, both(&presets::Abilities::max_inline_bytes));
+    settings.inline_size = field.size<std::uint32_t>(0, max_inline);
   }
   read_batching(section, settings);
   return settings;

@@ -9,6 +9,7 @@
 #include "driver_shim/verbs/device.h"
 #include "models/host/host.h"
 #include "scenarios/engine/connect_pair.h"
+#include "scenarios/engine/read_limits.h"
 #include "scenarios/engine/system.h"
 #include "sim/random.h"
 
@@ -82,7 +83,9 @@ void Program::connect(Program& client, Program& server) {
   server.peer_ = &client;
   // The rest of perftest's choices are these settings' defaults.
   const verbs::ConnectionSettings settings{.path_mtu = client.system_.scenario().fabric.mtu};
-  connect_pair({client.node_, client.qp_, settings}, {server.node_, server.qp_, settings});
+  connect_pair(
+      {client.node_, client.qp_, within_read_limits(settings, client.node_, server.node_)},
+      {server.node_, server.qp_, within_read_limits(settings, server.node_, client.node_)});
 }
 
 host::VirtualAddress Program::source(std::uint64_t number) const {

@@ -5,6 +5,7 @@
 #include "driver_shim/verbs/device.h"
 #include "models/host/host.h"
 #include "scenarios/engine/connect_pair.h"
+#include "scenarios/engine/read_limits.h"
 #include "scenarios/engine/system.h"
 
 namespace hcasim::scenarios {
@@ -79,21 +80,21 @@ void ScriptObjects::create(const QpSpec& spec) {
 
 void ScriptObjects::add(const KeyOwner& owner, const Grant& grant) {
   const ObjectSpec& spec = script_.object(owner);
-  system_.key_historian().name_key(system_.node(spec.node).lid(), grant.key, spec.name);
+  system_.key_historian().name_newest_key(system_.node(spec.node).lid(), spec.name);
   grants_.emplace(owner, grant);
 }
 
 void ScriptObjects::connect(ScriptQp& active, ScriptQp& passive) {
-  const auto endpoint = [this](ScriptQp& end) {
-    return Endpoint{system_.node(end.spec.node),
-                    end.qp,
-                    {.path_mtu = system_.scenario().fabric.mtu,
-                     .timeout = end.spec.timeout,
-                     .retry_count = end.spec.retry_count,
-                     .rnr_retry = end.spec.rnr_retry,
-                     .min_rnr_timer = end.spec.min_rnr_timer}};
+  const auto endpoint = [this](ScriptQp& end, const ScriptQp& peer) {
+    Node& node = system_.node(end.spec.node);
+    const verbs::ConnectionSettings settings{.path_mtu = system_.scenario().fabric.mtu,
+                                             .timeout = end.spec.timeout,
+                                             .retry_count = end.spec.retry_count,
+                                             .rnr_retry = end.spec.rnr_retry,
+                                             .min_rnr_timer = end.spec.min_rnr_timer};
+    return Endpoint{node, end.qp, within_read_limits(settings, node, system_.node(peer.spec.node))};
   };
-  connect_pair(endpoint(active), endpoint(passive));
+  connect_pair(endpoint(active, passive), endpoint(passive, active));
 }
 
 verbs::Context& ScriptObjects::context(NodeIndex node) {

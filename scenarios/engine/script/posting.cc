@@ -6,7 +6,6 @@
 
 #include "models/host/pages.h"
 #include "scenarios/engine/system.h"
-#include "sim/invariant.h"
 
 namespace hcasim::scenarios {
 namespace {
@@ -45,9 +44,9 @@ class RequestWriter {
   }
 
   void operator()(const RdmaRead& read) const {
-    invariant(!read.invalidate_sink, "no card offers a read that invalidates its sink");
     request_.opcode = Opcode::rdma_read;
     request_.local = scatter_list(objects_, read.local);
+    request_.invalidate_sink = read.invalidate_sink;
     set_remote(read.remote);
   }
 

@@ -189,13 +189,12 @@ TEST_CASE("an operation that the device lacks is refused") {
              Contains(lacks + "send-with-invalidate"));
 }
 
-TEST_CASE("a feature of the format that is not built yet says so") {
+TEST_CASE("expect_findings takes the checker's rules") {
   check_assignments(
       iser_sample,
       {
-          {"nodes.a.device=Tavor", "does not support the device 'Tavor' yet; it has connectx3"},
-          {"workload.registration=fmr", "does not support FMR yet"},
-          {"expect_findings=[some-rule]", "does not support checker findings yet"},
+          {"expect_findings=[tavor-recv-unlinkd]", "did you mean 'tavor-recv-unlinked'?"},
+          {"expect_findings=[tavor-recv-unlinked]", "accepted"},
           {"expect_findings=[]", "accepted"},
       });
 }

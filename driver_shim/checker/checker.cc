@@ -1,0 +1,49 @@
+#include "driver_shim/checker/checker.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+namespace hcasim::checker {
+namespace {
+
+Finding judge(const hca::ReceiveUnlinked& event) {
+  Finding finding{.rule = Rule::tavor_recv_unlinked, .wqe = event.slot};
+  std::string queue;
+  if (const auto* qpn = std::get_if<hca::Qpn>(&event.queue)) {
+    finding.qp = raw(*qpn);
+    queue = fmt::format("QP {:#x}", raw(*qpn));
+  } else {
+    finding.srq = raw(std::get<hca::Srqn>(event.queue));
+    queue = fmt::format("SRQ {:#x}", *finding.srq);
+  }
+  finding.message = fmt::format(
+      "receive WQE {} of {} had no valid next address in nda_op when the card fetched it, so the "
+      "card will take WQE {} next",
+      event.slot, queue, event.next_slot);
+  return finding;
+}
+
+}  // namespace
+
+void Checker::watch(const std::string& node, hca::Probes& probes) {
+  const auto observer = [this, node](const auto& event) {
+    Finding finding = judge(event);
+    finding.node = node;
+    finding.cycle = event.cycle;
+    this->report(std::move(finding));
+  };
+  probes.receive_unlinked.attach(observer);
+}
+
+void Checker::report(Finding finding) {
+  const auto [position, is_new] = positions_.try_emplace(
+      Subject{finding.rule, finding.node, finding.qp, finding.srq}, findings_.size());
+  if (is_new) {
+    findings_.push_back(std::move(finding));
+  } else {
+    findings_[position->second].count += finding.count;
+  }
+}
+
+}  // namespace hcasim::checker

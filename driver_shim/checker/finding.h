@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "driver_shim/checker/rules.h"
+
+namespace hcasim::checker {
+
+// One rule that a provider has broken on one queue. All but the count is of the first time.
+struct Finding {
+  bool operator==(const Finding&) const = default;
+
+  Rule rule{};
+  std::string message;
+  std::string node;
+  std::optional<std::uint32_t> qp;
+  std::optional<std::uint32_t> srq;
+  std::optional<std::uint32_t> wqe;  // its slot in the queue
+  std::int64_t cycle = 0;            // of the node's card, since power-on
+  std::uint64_t count = 1;
+};
+
+// One line, which begins with the rule's name and a colon.
+std::string to_string(const Finding& finding);
+
+}  // namespace hcasim::checker
