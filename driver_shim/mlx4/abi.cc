@@ -56,7 +56,7 @@ class Abi final : public hosting::uverbs::ProviderAbi {
   void describe(verbs::Pd pd, ProviderData& data) override {
     data.answer(mlx4_ib_alloc_pd_resp{raw(pd)});
   }
-  void describe(verbs::Cqn cqn, ProviderData& data) override {
+  void describe(verbs::Cqn cqn, const verbs::CqSpec& /*spec*/, ProviderData& data) override {
     data.answer(mlx4_ib_create_cq_resp{raw(cqn)});
   }
   void describe(verbs::Srqn srqn, ProviderData& data) override {

@@ -22,6 +22,10 @@ fs::path port_folder(const HostedNode& node, std::uint8_t port) {
   return device_folder(node) / "ports" / std::to_string(port);
 }
 
+bool is_infiniband(const HostedNode& node) {
+  return node.driver->attributes().transport == verbs::Transport::infiniband;
+}
+
 void write_line(const fs::path& path, const std::string& text) {
   std::ofstream file{path};
   if (!file.is_open()) {
@@ -35,7 +39,7 @@ void write_line(const fs::path& path, const std::string& text) {
 
 }  // namespace
 
-Tree::Tree(fs::path root) : classes_{std::move(root) / "class"} {
+Tree::Tree(const fs::path& root) : classes_{root / "class"} {
   put("infiniband_verbs/abi_version", std::to_string(IB_USER_VERBS_ABI_VERSION));
   put("misc/rdma_cm/abi_version", std::to_string(rdma_cm_abi_version));
 }
@@ -60,20 +64,22 @@ std::string Tree::add(const HostedNode& node, const uverbs::Family& family) {
 void Tree::add_identity(const HostedNode& node, const uverbs::Family& family) {
   const verbs::DeviceAttributes& device = node.driver->attributes();
   const fs::path folder = device_folder(node);
-  put(folder / "node_type", "1: CA");
+  put(folder / "node_type", is_infiniband(node) ? "1: CA" : "4: RNIC");
   put(folder / "node_guid", guid_text(device.node_guid));
   put(folder / "sys_image_guid", guid_text(device.system_image_guid));
   put(folder / "node_desc", "hcasim " + node.device_name);
   put(folder / "fw_ver", firmware_text(device.firmware_version));
+  if (is_infiniband(node)) {
   put(folder / "hca_type", fmt::format("MT{}", device.vendor_part_id));
   put(folder / "hw_rev", fmt::format("{:x}", device.hardware_version));
   put(folder / "board_id", device.board_id);
+}
   put(folder / "device/vendor", fmt::format("{:#06x}", family.pci_vendor));
   put(folder / "device/device", fmt::format("{:#06x}", device.vendor_part_id));
   put(folder / "device/numa_node", "-1");
   put(folder / "device/modalias",
       modalias(family.pci_vendor, device.vendor_part_id, family.pci_class));
-  // Where IPoIB's interface would be. The cards' addresses are all the loopback interface's.
+  // Where the card's network interface would be. The cards' addresses are all the loopback interface's.
   fs::create_directories(classes_ / folder / "device/net/lo");
 }
 
@@ -81,9 +87,9 @@ void Tree::add_tables(const HostedNode& node, std::uint8_t port) {
   verbs::Driver& driver = *node.driver;
   const fs::path folder = port_folder(node, port);
   const verbs::PortAttributes attributes = require(driver.query_port(port), "query a port");
-  put(folder / "link_layer", "InfiniBand");
+  put(folder / "link_layer", is_infiniband(node) ? "InfiniBand" : "Ethernet");
   fs::create_directory(classes_ / folder / "gids");
-  fs::create_directory(classes_ / folder / "pkeys");
+  if (attributes.pkey_table_length != 0) fs::create_directory(classes_ / folder / "pkeys");
   for (std::uint32_t index = 0; index < attributes.gid_table_length; ++index) {
     const verbs::Gid gid = require(driver.query_gid(port, index), "read a GID");
     put_constant(folder / "gids" / std::to_string(index),

@@ -15,7 +15,7 @@ namespace hcasim::hosting::sysfs {
 // a sim::Thread. They throw std::filesystem::filesystem_error if a file cannot be written.
 class Tree {
  public:
-  explicit Tree(std::filesystem::path root);
+  explicit Tree(const std::filesystem::path& root);
 
   // Gives the card the next number, and returns the name of its device file.
   std::string add(const HostedNode& node, const uverbs::Family& family);

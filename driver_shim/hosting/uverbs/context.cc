@@ -8,7 +8,10 @@
 namespace hcasim::hosting::uverbs {
 namespace {
 
-constexpr std::uint8_t infiniband_link_layer = 1;
+// Numbered as in the verbs.
+std::uint8_t link_layer(verbs::Transport transport) {
+  return transport == verbs::Transport::infiniband ? 1 : 2;
+}
 
 void describe_device(const verbs::DeviceAttributes& device, ib_uverbs_query_device_resp& reply) {
   reply.fw_ver = device.firmware_version;
@@ -107,7 +110,7 @@ Errno File::query_port(Call& call, const ib_uverbs_query_port& request) {
                                                .active_width = port->active_width,
                                                .active_speed = port->active_speed,
                                                .phys_state = port->physical_state,
-                                               .link_layer = infiniband_link_layer});
+                                               .link_layer = link_layer(driver_.attributes().transport)});
 }
 
 }  // namespace hcasim::hosting::uverbs

@@ -38,7 +38,7 @@ Errno File::create_cq_ex(Call& call, const ib_uverbs_ex_create_cq& request) {
 
   const std::uint32_t handle = objects_.add(CqObject{*cqn, spec.entries});
   events_.watch({Events::Kind::cq, raw(*cqn), handle}, request.user_handle, channel);
-  abi_->describe(*cqn, call.provider());
+  abi_->describe(*cqn, spec, call.provider());
   ib_uverbs_ex_create_cq_resp reply{};
   reply.base.cq_handle = handle;
   reply.base.cqe = spec.entries - 1;

@@ -64,6 +64,7 @@ Errno File::create_qp_ex(Call& call, const ib_uverbs_ex_create_qp& request) {
   if (shaped != Errno::ok) return shaped;
   const Result<verbs::Qpn> qpn = driver_.create_qp(*spec);
   if (!qpn) return qpn.error();
+  abi_->describe_qp(*qpn, *spec, call.provider());
   return add_qp(call, {*qpn, type, capacity, request.sq_sig_all != 0}, request.user_handle);
 }
 

@@ -123,6 +123,7 @@ Errno File::write(Caller& caller, ConstBytes command) {
   if (row == nullptr) return Errno::eopnotsupp;
   Result<Call> call = Call::parse(caller, command, row->least);
   if (!call) return call.error();
+  call->provider().regions = &regions_;
 
   const std::scoped_lock lock{card_->mutex};
   // A file has one context, which comes first.
@@ -151,6 +152,7 @@ void File::release() {
     if (xrcd != nullptr && xrcd->inode) card_->closed_xrcd(*xrcd->inode);
   }
   objects_ = {};
+  regions_.clear();
   context_.reset();
   owner_.reset();
 }

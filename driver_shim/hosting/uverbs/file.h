@@ -80,6 +80,7 @@ class File final : public DeviceFile {
   std::shared_ptr<Process> owner_;  // whose memory the context pins
   std::optional<verbs::ContextInfo> context_;
   Objects objects_;
+  Regions regions_;
   Events events_;
 };
 

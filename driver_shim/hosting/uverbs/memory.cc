@@ -30,6 +30,11 @@ bool same_page_offset(std::uint64_t address, std::uint64_t iova) {
   return host::offset_in_page(host::VirtualAddress{address ^ iova}) == 0;
 }
 
+verbs::RegionSpec changed(const verbs::RegionSpec& spec, const verbs::RegionChange& change) {
+  const auto range = change.range.value_or(verbs::RegionChange::Range{spec.address, spec.length, spec.iova});
+  return {change.pd.value_or(spec.pd), range.address, range.length, range.iova, change.access.value_or(spec.access)};
+}
+
 }  // namespace
 
 Errno File::alloc_pd(Call& call, const ib_uverbs_alloc_pd& /*request*/) {
@@ -49,14 +54,19 @@ Errno File::reg_mr(Call& call, const ib_uverbs_reg_mr& request) {
   if (!access || !same_page_offset(request.start, request.hca_va)) return Errno::einval;
   const auto pd = objects_.find<PdObject>(request.pd_handle);
   if (!pd) return pd.error();
-  const Result<verbs::Key> key =
-      driver_.register_region({.pd = (*pd)->pd,
+  const verbs::RegionSpec spec{.pd = (*pd)->pd,
                                .address = host::VirtualAddress{request.start},
                                .length = request.length,
                                .iova = request.hca_va,
-                               .access = *access});
+                               .access = *access};
+  const Result<bool> is_queue = abi_->announces_queue(spec, call.provider());
+  if (!is_queue) return is_queue.error();
+  if (*is_queue) return call.answer(ib_uverbs_reg_mr_resp{objects_.add(MrObject{std::nullopt, spec.address})});
+
+  const Result<verbs::Key> key = driver_.register_region(spec);
   if (!key) return key.error();
-  return call.answer(ib_uverbs_reg_mr_resp{objects_.add(MrObject{*key}), raw(*key), raw(*key)});
+  regions_[*key] = spec;
+  return call.answer(ib_uverbs_reg_mr_resp{objects_.add(MrObject{*key, spec.address}), raw(*key), raw(*key)});
 }
 
 Errno File::rereg_mr(Call& call, const ib_uverbs_rereg_mr& request) {
@@ -65,6 +75,8 @@ Errno File::rereg_mr(Call& call, const ib_uverbs_rereg_mr& request) {
     return Errno::eopnotsupp;
   const auto region = objects_.find<MrObject>(request.mr_handle);
   if (!region) return region.error();
+  if (!(*region)->key) return Errno::einval;
+  const verbs::Key key = (*region)->key.value();
 
   verbs::RegionChange change;
   if ((request.flags & change_translation) != 0) {
@@ -81,14 +93,21 @@ Errno File::rereg_mr(Call& call, const ib_uverbs_rereg_mr& request) {
     if (!pd) return pd.error();
     change.pd = (*pd)->pd;
   }
-  const verbs::Key key = (*region)->key;
   const Errno outcome = driver_.reregister_region(key, change);
-  return outcome == Errno::ok ? call.answer(ib_uverbs_rereg_mr_resp{raw(key), raw(key)}) : outcome;
+  if (outcome != Errno::ok) return outcome;
+  regions_[key] = changed(regions_[key], change);
+  return call.answer(ib_uverbs_rereg_mr_resp{raw(key), raw(key)});
 }
 
 Errno File::dereg_mr(Call& /*call*/, const ib_uverbs_dereg_mr& request) {
   return objects_.destroy<MrObject>(request.mr_handle, [&](const MrObject& region) {
-    return driver_.deregister_region(region.key);
+    if (!region.key) {
+      abi_->withdraw_queue(region.address);
+      return Errno::ok;
+    }
+    const Errno outcome = driver_.deregister_region(*region.key);
+    if (outcome == Errno::ok) regions_.erase(*region.key);
+    return outcome;
   });
 }
 

@@ -19,7 +19,8 @@ struct PdObject {
 };
 
 struct MrObject {
-  verbs::Key key;
+  std::optional<verbs::Key> key;  // none if it only announced a queue
+  host::VirtualAddress address;
 };
 
 struct MwObject {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -14,11 +15,21 @@ namespace hcasim::hosting::uverbs {
 using verbs::Errno;
 using verbs::Result;
 
+using Regions = std::map<verbs::Key, verbs::RegionSpec>;
+
 // The bytes that follow a command and its reply, which only the provider and its driver understand.
 struct ProviderData {
   ConstBytes request;
   std::size_t reply_room = 0;
   std::vector<std::uint8_t> reply;
+  const Regions* regions = nullptr;  // of the same file
+
+  // For a provider that names a queue's memory by its key.
+  Result<verbs::RegionSpec> region(verbs::Key key) const {
+    const auto found = regions->find(key);
+    if (found == regions->end()) return Errno::einval;
+    return found->second;
+  }
 
   template <typename Request>
   Result<Request> read() const {
@@ -54,8 +65,14 @@ class ProviderAbi {
   virtual void describe(const verbs::ContextInfo& context, ProviderData& data) = 0;
   virtual void describe(const verbs::DeviceAttributes& device, ProviderData& data) = 0;
   virtual void describe(verbs::Pd pd, ProviderData& data) = 0;
-  virtual void describe(verbs::Cqn cqn, ProviderData& data) = 0;
+  virtual void describe(verbs::Cqn cqn, const verbs::CqSpec& spec, ProviderData& data) = 0;
   virtual void describe(verbs::Srqn srqn, ProviderData& data) = 0;
+  virtual void describe_qp(verbs::Qpn /*qpn*/, const verbs::QpSpec& /*spec*/, ProviderData& /*data*/) {}
+
+  // True if a registration only announces the memory of a queue to come. It then gets no key.
+  virtual Result<bool> announces_queue(const verbs::RegionSpec& /*spec*/, const ProviderData& /*data*/) { return false; }
+  // Such a registration has been undone.
+  virtual void withdraw_queue(host::VirtualAddress /*address*/) {}
 
   virtual Errno shape(verbs::CqSpec& spec, std::uint32_t capacity, const ProviderData& data) = 0;
   // Sets only the entries and the buffer.
