@@ -2,11 +2,13 @@ target_sources(hcasim_driver_shim PRIVATE
   address.cc
   connect.cc
   connection.cc
-  lookup.cc
-  mad.cc
-  mad_port.cc
+  ib/lookup.cc
+  ib/mad.cc
+  ib/mad_port.cc
+  ib/manager.cc
+  ib/messages.cc
+  ib/protocol.cc
+  ib/reception.cc
+  iwarp/manager.cc
   manager.cc
-  messages.cc
-  protocol.cc
-  reception.cc
 )

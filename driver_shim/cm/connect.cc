@@ -21,28 +21,36 @@ const Connection& connect(Manager& manager, verbs::Qp& qp, const Address& to, co
 
 Errno accept(Manager& manager, const Connection& request, verbs::Qp& qp, const Offer& offer) {
   if (request.state != State::request_received) return Errno::einval;
-  if (request.service != qp.service() || !is_valid(offer, reply_data_bytes)) return Errno::einval;
+  if (request.service != qp.service()) return Errno::einval;
 
-  // The QP must be ready before the reply leaves.
   Connection agreed = request;
   agreed.local = offer;
   agreed.local.starting_psn = offer.starting_psn.value_or(request.local.starting_psn.value_or(0));
-  const Errno moved = qp.connect(agreed.qp_settings(), agreed.qp_peer());
-  if (moved != Errno::ok) return moved;
-
-  if (request.state == State::request_received) {
-    require(manager.reply(request, qp.number(), agreed.local), "reply to a connection request");
-    manager.wait_while(request, State::reply_sent);
+  if (!manager.moves_qps()) {
+    // The QP must be ready before the reply leaves.
+    if (!is_valid(offer, reply_data_bytes)) return Errno::einval;
+    const Errno moved = qp.connect(agreed.qp_settings(), agreed.qp_peer());
+    if (moved != Errno::ok) return moved;
+    if (request.state != State::request_received) return outcome(request);
   }
+  const Errno replied = manager.reply(request, qp.number(), agreed.local);
+  if (replied != Errno::ok) return replied;
+  manager.wait_while(request, State::reply_sent);
   return outcome(request);
 }
 
 Errno disconnect(Manager& manager, const Connection& connection, verbs::Qp& qp) {
-  const Errno flushed = qp.modify({.state = verbs::QpState::error});
-  if (flushed != Errno::ok || connection.state == State::disconnected) return flushed;
-  const Errno asked = manager.disconnect(connection);
-  manager.wait_while(connection, State::disconnecting);
-  return asked;
+  const auto flush = [&] { return qp.modify({.state = verbs::QpState::error}); };
+  const auto part = [&] {
+    if (connection.state == State::disconnected) return Errno::ok;
+    const Errno asked = manager.disconnect(connection);
+    manager.wait_while(connection, State::disconnecting);
+    return asked;
+  };
+  // Flushing first would reset a TCP connection.
+  const Errno first = manager.moves_qps() ? part() : flush();
+  if (first != Errno::ok) return first;
+  return manager.moves_qps() ? flush() : part();
 }
 
 Errno outcome(const Connection& connection) {

@@ -13,16 +13,16 @@ namespace hcasim::cm {
 
 using PrivateData = std::vector<std::uint8_t>;
 
-// Room for a program's private data, after the CM's own header in a request.
+// Room for a program's private data on InfiniBand, after the CM's own header in a request.
 inline constexpr std::size_t request_data_bytes = 56;
 inline constexpr std::size_t reply_data_bytes = 196;
 inline constexpr std::size_t reject_data_bytes = 148;
 inline constexpr std::size_t lookup_request_data_bytes = 180;
 inline constexpr std::size_t lookup_reply_data_bytes = 136;  // whether it accepts or rejects
 
-// What one end says of itself in a REQ or a REP.
+// What one end says of itself in its request or reply. iWARP has only the first three.
 struct Offer {
-  // It arrives padded with zeros: the messages do not carry its length.
+  // On InfiniBand it arrives padded with zeros: the messages do not carry its length.
   PrivateData private_data;
   std::uint8_t responder_resources = 16;  // reads and atomics that this end serves at once
   std::uint8_t initiator_depth = 16;      // and that it issues at once
@@ -47,7 +47,7 @@ bool is_valid(const Offer& offer, std::size_t room);
 enum class RejectReason : std::uint16_t {
   timeout = 4,
   invalid_comm_id = 6,
-  invalid_service_id = 8,  // nobody listens on the port
+  invalid_service_id = 8,  // nobody listens on the port, or TCP was reset
   invalid_transport_type = 9,
   invalid_mtu = 26,
   consumer = 28,

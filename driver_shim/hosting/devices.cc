@@ -3,6 +3,7 @@
 #include "driver_shim/hosting/sysfs/tree.h"
 #include "driver_shim/hosting/ucma/file.h"
 #include "driver_shim/hosting/ucma/ib/transport.h"
+#include "driver_shim/hosting/ucma/iwarp/transport.h"
 #include "driver_shim/hosting/uverbs/file.h"
 #include "driver_shim/mlx4/abi.h"
 #include "sim/simulation.h"
@@ -37,8 +38,14 @@ CharacterDevice uverbs_device(sysfs::Tree& tree, const HostedNode& node) {
 CharacterDevice rdma_cm_device(sim::Scheduler& scheduler, const std::vector<HostedNode>& nodes) {
   const auto registry = std::make_shared<ucma::Registry>(scheduler);
   const auto subnet = std::make_shared<ucma::ib::Subnet>();
-  for (const HostedNode& node : nodes)
-    registry->add_card(node.address, std::make_unique<ucma::ib::Transport>(node, subnet));
+  const auto network = std::make_shared<ucma::iwarp::Network>();
+  for (const HostedNode& node : nodes) {
+    if (node.driver->attributes().transport == verbs::Transport::iwarp) {
+      registry->add_card(node.address, std::make_unique<ucma::iwarp::Transport>(node, network));
+    } else {
+      registry->add_card(node.address, std::make_unique<ucma::ib::Transport>(node, subnet));
+    }
+  }
   return {"rdma_cm", [registry](Caller&, FileServices& services) {
             return OpenedFile{std::make_shared<ucma::File>(registry, services)};
           }};

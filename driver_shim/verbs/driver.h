@@ -9,6 +9,10 @@
 #include "driver_shim/verbs/specs.h"
 #include "models/host/address_space.h"
 
+namespace hcasim::hca::iwarp {
+class Connections;
+}
+
 namespace hcasim::verbs {
 
 // Where a context's events go. The calls come from the interrupt handler, and must not block.
@@ -35,6 +39,8 @@ class Driver {
   virtual Result<PortCounters> query_counters(std::uint8_t port);
   // What the clock page shows now. It does not block, so it may be called outside a thread.
   virtual Result<std::uint64_t> read_clock();
+  // For the connection manager of an iWARP card. Null on InfiniBand.
+  virtual hca::iwarp::Connections* connections() { return nullptr; }
 
   // `memory` and `events` must last until the context is closed, or the simulation stops.
   virtual Result<ContextInfo> open_context(host::AddressSpace& memory, EventSink& events) = 0;

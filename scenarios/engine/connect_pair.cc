@@ -22,15 +22,16 @@ cm::Offer offer_of(const Endpoint& end, const Endpoint& peer) {
 }
 
 void make_ready(const Endpoint& end, const cm::Connection& connection) {
+  if (end.node.cm().moves_qps()) return;
   verbs::ConnectionSettings settings = connection.qp_settings();
   settings.timeout = end.settings.timeout;
   settings.retry_count = end.settings.retry_count;
   verbs::require(end.qp.connect(settings, connection.qp_peer()), "make a QP ready to send");
 }
 
-void await(const Endpoint& end, const cm::Connection& connection, cm::State from, cm::State to) {
+void await(const Endpoint& end, const cm::Connection& connection, cm::State from) {
   end.node.cm().wait_while(connection, from);
-  if (connection.state == to) return;
+  if (connection.state <= cm::State::established) return;
   throw Failure{fmt::format("{} cannot connect: the peer did not answer", end.node.name())};
 }
 
@@ -41,10 +42,14 @@ void loop_back(const Endpoint& end, const Endpoint& peer) {
 }  // namespace
 
 void connect_pair(const Endpoint& active, const Endpoint& passive) {
-  if (&active.node == &passive.node) {
+  if (&active.node == &passive.node && !active.node.cm().moves_qps()) {
     loop_back(active, passive);
     if (&active.qp != &passive.qp) loop_back(passive, active);
     return;
+  }
+  if (&active.qp == &passive.qp) {
+    throw Failure{fmt::format("{} cannot connect a QP to itself: a TCP connection has two ends",
+                              active.node.name())};
   }
   cm::Manager& caller = active.node.cm();
   cm::Manager& listener = passive.node.cm();
@@ -60,10 +65,12 @@ void connect_pair(const Endpoint& active, const Endpoint& passive) {
                  "accept a connection");
   make_ready(passive, incoming);
 
-  await(active, outgoing, cm::State::request_sent, cm::State::reply_received);
-  make_ready(active, outgoing);
-  verbs::require(caller.establish(outgoing), "establish a connection");
-  await(passive, incoming, cm::State::reply_sent, cm::State::established);
+  await(active, outgoing, cm::State::request_sent);
+  if (outgoing.state == cm::State::reply_received) {
+    make_ready(active, outgoing);
+    verbs::require(caller.establish(outgoing), "establish a connection");
+  }
+  await(passive, incoming, cm::State::reply_sent);
 }
 
 }  // namespace hcasim::scenarios

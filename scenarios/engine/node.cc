@@ -22,7 +22,7 @@ hca::Engine& Node::engine() const { return card_->engine(); }
 
 void Node::boot(std::uint64_t seed) {
   device_ = card_->open_device();
-  cm_ = std::make_unique<cm::Manager>(simulation_, *device_, cm::Config{.seed = seed});
+  cm_ = cm::make_manager(simulation_, *device_, {.seed = seed});
 }
 
 verbs::Device& Node::device() const {

@@ -16,8 +16,8 @@ struct CmBench : Bench {
   CmBench() {
     run([this] {
       const cm::Config config{.response_timeout = 8, .max_retries = 3};
-      client.emplace(simulation, *a.device, config);
-      server.emplace(simulation, *b.device, config);
+      client = cm::make_manager(simulation, *a.device, config);
+      server = cm::make_manager(simulation, *b.device, config);
       ends.emplace(Ends{make_end(a), make_end(b)});
       require(server->listen(port), "listen");
     });
@@ -56,8 +56,8 @@ struct CmBench : Bench {
     return attributes;
   }
 
-  std::optional<cm::Manager> client;
-  std::optional<cm::Manager> server;
+  std::unique_ptr<cm::Manager> client;
+  std::unique_ptr<cm::Manager> server;
   std::optional<Ends> ends;
   const cm::Connection* outgoing = nullptr;
   const cm::Connection* incoming = nullptr;

@@ -70,16 +70,17 @@ void Tree::add_identity(const HostedNode& node, const uverbs::Family& family) {
   put(folder / "node_desc", "hcasim " + node.device_name);
   put(folder / "fw_ver", firmware_text(device.firmware_version));
   if (is_infiniband(node)) {
-  put(folder / "hca_type", fmt::format("MT{}", device.vendor_part_id));
-  put(folder / "hw_rev", fmt::format("{:x}", device.hardware_version));
-  put(folder / "board_id", device.board_id);
-}
+    put(folder / "hca_type", fmt::format("MT{}", device.vendor_part_id));
+    put(folder / "hw_rev", fmt::format("{:x}", device.hardware_version));
+    put(folder / "board_id", device.board_id);
+  }
   put(folder / "device/vendor", fmt::format("{:#06x}", family.pci_vendor));
   put(folder / "device/device", fmt::format("{:#06x}", device.vendor_part_id));
   put(folder / "device/numa_node", "-1");
   put(folder / "device/modalias",
       modalias(family.pci_vendor, device.vendor_part_id, family.pci_class));
-  // Where the card's network interface would be. The cards' addresses are all the loopback interface's.
+  // Where the card's network interface would be. The cards' addresses are all the loopback
+  // interface's.
   fs::create_directories(classes_ / folder / "device/net/lo");
 }
 

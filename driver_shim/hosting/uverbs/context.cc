@@ -92,25 +92,26 @@ Errno File::query_port(Call& call, const ib_uverbs_query_port& request) {
     return Errno::einval;
   const Result<verbs::PortAttributes> port = driver_.query_port(request.port_num);
   if (!port) return port.error();
-  return call.answer(ib_uverbs_query_port_resp{.port_cap_flags = port->capability_flags,
-                                               .max_msg_sz = port->max_message_bytes,
-                                               .bad_pkey_cntr = port->bad_pkeys,
-                                               .qkey_viol_cntr = port->qkey_violations,
-                                               .gid_tbl_len = port->gid_table_length,
-                                               .pkey_tbl_len = port->pkey_table_length,
-                                               .lid = raw(port->lid),
-                                               .sm_lid = raw(port->sm_lid),
-                                               .state = raw(port->state),
-                                               .max_mtu = mtu_code(port->max_mtu),
-                                               .active_mtu = mtu_code(port->active_mtu),
-                                               .lmc = port->lmc,
-                                               .max_vl_num = port->max_vl,
-                                               .sm_sl = port->sm_service_level,
-                                               .subnet_timeout = port->subnet_timeout,
-                                               .active_width = port->active_width,
-                                               .active_speed = port->active_speed,
-                                               .phys_state = port->physical_state,
-                                               .link_layer = link_layer(driver_.attributes().transport)});
+  return call.answer(
+      ib_uverbs_query_port_resp{.port_cap_flags = port->capability_flags,
+                                .max_msg_sz = port->max_message_bytes,
+                                .bad_pkey_cntr = port->bad_pkeys,
+                                .qkey_viol_cntr = port->qkey_violations,
+                                .gid_tbl_len = port->gid_table_length,
+                                .pkey_tbl_len = port->pkey_table_length,
+                                .lid = raw(port->lid),
+                                .sm_lid = raw(port->sm_lid),
+                                .state = raw(port->state),
+                                .max_mtu = mtu_code(port->max_mtu),
+                                .active_mtu = mtu_code(port->active_mtu),
+                                .lmc = port->lmc,
+                                .max_vl_num = port->max_vl,
+                                .sm_sl = port->sm_service_level,
+                                .subnet_timeout = port->subnet_timeout,
+                                .active_width = port->active_width,
+                                .active_speed = port->active_speed,
+                                .phys_state = port->physical_state,
+                                .link_layer = link_layer(driver_.attributes().transport)});
 }
 
 }  // namespace hcasim::hosting::uverbs

@@ -84,6 +84,7 @@ Result<verbs::QpSpec> File::spec_of(const ib_uverbs_ex_create_qp& request) {
                      .service = *service,
                      .send_cq = (*send_cq)->cqn,
                      .receive_cq = (*receive_cq)->cqn,
+                     .signal_all = request.sq_sig_all != 0,
                      .block_multicast_loopback = request.create_flags != 0};
   if (request.is_srq == 0 || xrc) return spec;
   const auto srq = objects_.find<SrqObject>(request.srq_handle);

@@ -31,8 +31,10 @@ bool same_page_offset(std::uint64_t address, std::uint64_t iova) {
 }
 
 verbs::RegionSpec changed(const verbs::RegionSpec& spec, const verbs::RegionChange& change) {
-  const auto range = change.range.value_or(verbs::RegionChange::Range{spec.address, spec.length, spec.iova});
-  return {change.pd.value_or(spec.pd), range.address, range.length, range.iova, change.access.value_or(spec.access)};
+  const auto range =
+      change.range.value_or(verbs::RegionChange::Range{spec.address, spec.length, spec.iova});
+  return {change.pd.value_or(spec.pd), range.address, range.length, range.iova,
+          change.access.value_or(spec.access)};
 }
 
 }  // namespace
@@ -61,12 +63,14 @@ Errno File::reg_mr(Call& call, const ib_uverbs_reg_mr& request) {
                                .access = *access};
   const Result<bool> is_queue = abi_->announces_queue(spec, call.provider());
   if (!is_queue) return is_queue.error();
-  if (*is_queue) return call.answer(ib_uverbs_reg_mr_resp{objects_.add(MrObject{std::nullopt, spec.address})});
+  if (*is_queue)
+    return call.answer(ib_uverbs_reg_mr_resp{objects_.add(MrObject{std::nullopt, spec.address})});
 
   const Result<verbs::Key> key = driver_.register_region(spec);
   if (!key) return key.error();
   regions_[*key] = spec;
-  return call.answer(ib_uverbs_reg_mr_resp{objects_.add(MrObject{*key, spec.address}), raw(*key), raw(*key)});
+  return call.answer(
+      ib_uverbs_reg_mr_resp{objects_.add(MrObject{*key, spec.address}), raw(*key), raw(*key)});
 }
 
 Errno File::rereg_mr(Call& call, const ib_uverbs_rereg_mr& request) {

@@ -67,10 +67,14 @@ class ProviderAbi {
   virtual void describe(verbs::Pd pd, ProviderData& data) = 0;
   virtual void describe(verbs::Cqn cqn, const verbs::CqSpec& spec, ProviderData& data) = 0;
   virtual void describe(verbs::Srqn srqn, ProviderData& data) = 0;
-  virtual void describe_qp(verbs::Qpn /*qpn*/, const verbs::QpSpec& /*spec*/, ProviderData& /*data*/) {}
+  virtual void describe_qp(verbs::Qpn /*qpn*/, const verbs::QpSpec& /*spec*/,
+                           ProviderData& /*data*/) {}
 
   // True if a registration only announces the memory of a queue to come. It then gets no key.
-  virtual Result<bool> announces_queue(const verbs::RegionSpec& /*spec*/, const ProviderData& /*data*/) { return false; }
+  virtual Result<bool> announces_queue(const verbs::RegionSpec& /*spec*/,
+                                       const ProviderData& /*data*/) {
+    return false;
+  }
   // Such a registration has been undone.
   virtual void withdraw_queue(host::VirtualAddress /*address*/) {}
 

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "driver_shim/hosting/ucma/ib/events.h"
+#include "driver_shim/hosting/ucma/parameters.h"
 #include "driver_shim/hosting/uverbs/marshal.h"
 
 namespace hcasim::hosting::ucma::ib {
@@ -19,7 +20,6 @@ constexpr std::uint32_t ipoib_qkey = 0x0b1b;
 // There and back. Stale packets have gone by then, so it is the length of the time-wait too.
 constexpr std::uint8_t ack_timeout = packet_life_time + 1;
 constexpr Time time_wait = std::chrono::nanoseconds{4096LL << ack_timeout};
-constexpr std::uint32_t max_qpn = 0xff'ffff;
 
 std::optional<Service> active_service(QpType type) {
   switch (type) {
@@ -29,22 +29,6 @@ std::optional<Service> active_service(QpType type) {
     case QpType::xrc_send: return Service::xrc;
     default: return std::nullopt;
   }
-}
-
-cm::Offer offer_of(const rdma_ucm_conn_param& parameters) {
-  const ConstBytes data{parameters.private_data, parameters.private_data_len};
-  return {.private_data = {data.begin(), data.end()},
-          .responder_resources = parameters.responder_resources,
-          .initiator_depth = parameters.initiator_depth,
-          .rnr_retry = std::min<std::uint8_t>(parameters.rnr_retry_count, 7),
-          .retry_count = std::min<std::uint8_t>(parameters.retry_count, 7),
-          .timeout = ack_timeout,
-          .flow_control = parameters.flow_control != 0,
-          .has_srq = parameters.srq != 0};
-}
-
-verbs::Qpn qpn_of(const rdma_ucm_conn_param& parameters) {
-  return verbs::Qpn{parameters.qp_num & max_qpn};
 }
 
 }  // namespace
@@ -128,6 +112,7 @@ Errno Endpoint::connect(const rdma_ucm_conn_param& parameters) {
   const SocketAddress& from = terms_.source.value();
   const SocketAddress& to = terms_.destination.value();
   cm::Offer offer = offer_of(parameters);
+  offer.timeout = ack_timeout;
   offer.path_mtu = path_mtu(transport_.port_, *peer());
   const auto request =
       manager_.request({peer()->attributes.lid, to.port, to.ip, terms_.space}, *service,

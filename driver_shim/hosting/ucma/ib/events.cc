@@ -1,31 +1,20 @@
 #include "driver_shim/hosting/ucma/ib/events.h"
 
-#include <algorithm>
-
-#include "driver_shim/cm/lookup.h"
+#include "driver_shim/cm/ib/lookup.h"
+#include "driver_shim/hosting/ucma/parameters.h"
 #include "driver_shim/hosting/uverbs/marshal.h"
 
 namespace hcasim::hosting::ucma::ib {
 namespace {
 
-template <typename Parameters>
-void put_private_data(const cm::Connection& connection, Parameters& parameters) {
-  std::ranges::copy(connection.peer.private_data, parameters.private_data);
-  parameters.private_data_len = static_cast<std::uint8_t>(connection.peer.private_data.size());
-}
-
-// The peer's limits on reads are turned round, to what this end must have in order to match them.
 Event offer_event(EventType type, const cm::Connection& connection) {
   const cm::Offer& offer = connection.peer;
-  rdma_ucm_conn_param parameters{
-      .qp_num = raw(connection.peer_qpn),
-      .srq = offer.has_srq,
-      .responder_resources = offer.initiator_depth,
-      .initiator_depth = offer.responder_resources,
-      .flow_control = offer.flow_control,
-      .retry_count = connection.active ? std::uint8_t{0} : offer.retry_count,
-      .rnr_retry_count = offer.rnr_retry};
-  put_private_data(connection, parameters);
+  rdma_ucm_conn_param parameters = peer_parameters(connection);
+  parameters.qp_num = raw(connection.peer_qpn);
+  parameters.srq = offer.has_srq;
+  parameters.flow_control = offer.flow_control;
+  parameters.retry_count = connection.active ? std::uint8_t{0} : offer.retry_count;
+  parameters.rnr_retry_count = offer.rnr_retry;
   return {type, 0, {.conn = parameters}};
 }
 

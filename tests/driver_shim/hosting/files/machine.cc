@@ -48,13 +48,13 @@ verbs::Result<hosting::OpenFile> Program::named_file() {
 
 Machine::Machine(const std::vector<hosting::VerbFault>& faults) : sysfs{fresh_folder()} {
   run([this] {
-    first_cm_.emplace(simulation, *a.device);
-    second_cm_.emplace(simulation, *b.device);
+    first_cm_ = cm::make_manager(simulation, *a.device);
+    second_cm_ = cm::make_manager(simulation, *b.device);
   });
   devices_ = hosting::make_devices(
       simulation, sysfs,
-      {{"mlx4_0", first_address, &a.host, &a.device->driver(), &first_cm_.value(), faults},
-       {"mlx4_1", second_address, &b.host, &b.device->driver(), &second_cm_.value()}});
+      {{"mlx4_0", first_address, &a.host, &a.device->driver(), first_cm_.get(), faults},
+       {"mlx4_1", second_address, &b.host, &b.device->driver(), second_cm_.get()}});
 }
 
 Machine::~Machine() {

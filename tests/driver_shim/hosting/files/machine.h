@@ -92,8 +92,8 @@ class Machine : public Bench {
   std::filesystem::path sysfs;
 
  private:
-  std::optional<cm::Manager> first_cm_;
-  std::optional<cm::Manager> second_cm_;
+  std::unique_ptr<cm::Manager> first_cm_;
+  std::unique_ptr<cm::Manager> second_cm_;
   std::vector<hosting::CharacterDevice> devices_;
   std::deque<Program> programs_;
 };

@@ -1,4 +1,4 @@
-#include "driver_shim/cm/messages.h"
+#include "driver_shim/cm/ib/messages.h"
 
 #include <bit>
 

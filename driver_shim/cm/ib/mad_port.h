@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "driver_shim/cm/messages.h"
+#include "driver_shim/cm/ib/messages.h"
 #include "driver_shim/verbs/context.h"
 #include "sim/queue.h"
 #include "sim/thread.h"

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "driver_shim/cm/connection.h"
-#include "driver_shim/cm/messages.h"
+#include "driver_shim/cm/ib/messages.h"
 #include "driver_shim/verbs/result.h"
 #include "sim/probe.h"
 #include "sim/random.h"

@@ -1,4 +1,4 @@
-#include "driver_shim/cm/lookup.h"
+#include "driver_shim/cm/ib/lookup.h"
 
 namespace hcasim::cm {
 

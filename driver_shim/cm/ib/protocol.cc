@@ -1,8 +1,8 @@
-#include "driver_shim/cm/protocol.h"
+#include "driver_shim/cm/ib/protocol.h"
 
 #include <tuple>
 
-#include "driver_shim/cm/lookup.h"
+#include "driver_shim/cm/ib/lookup.h"
 #include "sim/scheduler.h"
 
 namespace hcasim::cm {

@@ -1,4 +1,4 @@
-#include "driver_shim/cm/mad_port.h"
+#include "driver_shim/cm/ib/mad_port.h"
 
 #include <utility>
 

@@ -1,4 +1,4 @@
-#include "driver_shim/cm/mad.h"
+#include "driver_shim/cm/ib/mad.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // What Protocol does with each message that arrives.
 
-#include "driver_shim/cm/lookup.h"
-#include "driver_shim/cm/protocol.h"
+#include "driver_shim/cm/ib/lookup.h"
+#include "driver_shim/cm/ib/protocol.h"
 
 namespace hcasim::cm {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "driver_shim/cm/mad.h"
+#include "driver_shim/cm/ib/mad.h"
 
 // Service ID resolution (SIDR), by which a UD QP learns the QP and Q_Key behind a port. One
 // request and one reply make the whole exchange, and both begin with the requester's ID.

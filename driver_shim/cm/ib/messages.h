@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "driver_shim/cm/mad.h"
+#include "driver_shim/cm/ib/mad.h"
 
 // The messages that make and end a connection, from chapter 12 of the InfiniBand specification.
 namespace hcasim::cm {
