@@ -7,7 +7,7 @@ add_library(test_runner OBJECT support/runner.cc)
 target_link_libraries(test_runner PUBLIC Catch2::Catch2 SystemC::systemc)
 
 # Two booted nodes, for tests of the whole stack.
-add_library(test_bench STATIC support/bench.cc)
+add_library(test_bench STATIC support/bench.cc support/cards.cc)
 target_link_libraries(test_bench PUBLIC hcasim::driver_shim)
 
 # hcasim_tests(NAME LAYER SOURCES...) makes the program NAME_tests, whose cases have the label NAME

@@ -5,14 +5,17 @@ hcasim_tests(driver_shim driver_shim
   device_test.cc
   key_access_test.cc
   key_change_test.cc
+  key_family_test.cc
   key_order_test.cc
   key_property_test.cc
   lifetime_test.cc
   mlx4_mailbox_test.cc
   mlx4_wqe_test.cc
   qp_state_test.cc
+  ring_test.cc
   scene.cc
   srq_test.cc
+  transfer_property_test.cc
   transfer_test.cc
   xrc_test.cc
 )

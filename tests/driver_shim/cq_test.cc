@@ -1,7 +1,4 @@
-#include <catch2/catch.hpp>
-
-#include "tests/support/bench.h"
-#include "tests/support/printing.h"
+#include "tests/support/card_test.h"
 
 namespace hcasim::test {
 namespace {
@@ -11,7 +8,7 @@ using namespace verbs;
 // A connected QP on node a that completes to `cq`.
 End end_on(Bench& bench, Cq& cq) {
   const End end{cq, bench.a.context->create_qp({.send_cq = &cq})};
-  connect(end.qp, Bench::make_end(bench.b).qp);
+  bench.join(end.qp, Bench::make_end(bench.b).qp);
   return end;
 }
 
@@ -21,7 +18,7 @@ void post_empty_writes(const End& end, std::uint64_t first_id, std::uint64_t cou
   }
 }
 
-TEST_CASE_METHOD(Bench, "a resized CQ keeps its completions in order, on any lap") {
+BENCH_TEST(infiniband, "a resized CQ keeps its completions in order, on any lap") {
   const std::uint64_t earlier = GENERATE(0, 5, 13, 29);
   const std::uint32_t capacity = GENERATE(7, 63);
   const bool settled = GENERATE(false, true);
@@ -40,7 +37,7 @@ TEST_CASE_METHOD(Bench, "a resized CQ keeps its completions in order, on any lap
   });
 }
 
-TEST_CASE_METHOD(Bench, "a CQ that overruns says so") {
+BENCH_TEST(any_card, "a CQ that overruns says so") {
   run([&] {
     const End end = end_on(*this, a.context->create_cq(3));
     post_empty_writes(end, 0, 8);
@@ -50,7 +47,7 @@ TEST_CASE_METHOD(Bench, "a CQ that overruns says so") {
   });
 }
 
-TEST_CASE_METHOD(Bench, "completions are stamped by the clock that programs can read") {
+BENCH_TEST(connectx, "completions are stamped by the clock that programs can read") {
   run([&] {
     const End end = end_on(*this, a.context->create_cq(3, Timestamps::on));
     const std::uint64_t before = *a.driver().read_clock();
@@ -65,7 +62,7 @@ TEST_CASE_METHOD(Bench, "completions are stamped by the clock that programs can 
   });
 }
 
-TEST_CASE_METHOD(Bench, "a moderated CQ holds its event for a count or a time") {
+BENCH_TEST(connectx, "a moderated CQ holds its event for a count or a time") {
   using std::chrono::microseconds;
   run([&] {
     const End end = end_on(*this, a.context->create_cq(15));
@@ -85,7 +82,7 @@ TEST_CASE_METHOD(Bench, "a moderated CQ holds its event for a count or a time") 
   });
 }
 
-TEST_CASE_METHOD(Bench, "no event is lost when a thousand CQs fire together") {
+BENCH_TEST(any_card, "no event is lost when a thousand CQs fire together") {
   run([&] {
     std::vector<End> ends;
     for (int n = 0; n < 1000; ++n) ends.push_back(end_on(*this, a.context->create_cq(1)));

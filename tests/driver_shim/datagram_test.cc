@@ -1,8 +1,6 @@
 #include <boost/endian/conversion.hpp>
-#include <catch2/catch.hpp>
 
-#include "tests/support/bench.h"
-#include "tests/support/printing.h"
+#include "tests/support/card_test.h"
 
 namespace hcasim::test {
 namespace {
@@ -48,7 +46,7 @@ struct Listener {
   Region buffer;
 };
 
-TEST_CASE_METHOD(Bench, "a datagram's GRH arrives ahead of its payload") {
+BENCH_TEST(infiniband, "a datagram's GRH arrives ahead of its payload") {
   Node& target = GENERATE(false, true) ? a : b;
   run([&] {
     const Listener sender{a};
@@ -71,7 +69,7 @@ TEST_CASE_METHOD(Bench, "a datagram's GRH arrives ahead of its payload") {
   });
 }
 
-TEST_CASE_METHOD(Bench, "a multicast reaches each attached QP once, on either card") {
+BENCH_TEST(infiniband, "a multicast reaches each attached QP once, on either card") {
   run([&] {
     const Gid group = group_numbered(1);
     const Listener sender{a};
@@ -97,7 +95,7 @@ TEST_CASE_METHOD(Bench, "a multicast reaches each attached QP once, on either ca
   });
 }
 
-TEST_CASE_METHOD(Bench, "groups that share a hash survive each other's removal") {
+BENCH_TEST(infiniband, "groups that share a hash survive each other's removal") {
   constexpr std::uint64_t groups = 600;  // of 4096 hashes, so dozens collide
   const auto scattered = [](std::uint64_t n) {
     return group_numbered(n * n * 0x9e37'79b9'7f4a'7c15);
@@ -114,7 +112,7 @@ TEST_CASE_METHOD(Bench, "groups that share a hash survive each other's removal")
   });
 }
 
-TEST_CASE_METHOD(Bench, "only UD QPs join groups, by multicast addresses, up to the limit") {
+BENCH_TEST(infiniband, "only UD QPs join groups, by multicast addresses, up to the limit") {
   run([&] {
     const Gid group = group_numbered(1);
     const Listener last{b};

@@ -1,8 +1,6 @@
 #include <array>
-#include <catch2/catch.hpp>
 
-#include "tests/support/bench.h"
-#include "tests/support/printing.h"
+#include "tests/support/card_test.h"
 
 namespace hcasim::test {
 namespace {
@@ -10,27 +8,27 @@ namespace {
 using namespace verbs;
 
 TEST_CASE_METHOD(Bench, "the card reports what ibv_devinfo shows of a real ConnectX-3") {
-  const DeviceAttributes& card = a.driver().attributes();
-  CHECK(card.vendor_id == 0x2c9);
-  CHECK(card.vendor_part_id == 4099);
-  CHECK(card.capability_flags == 0x057e'9c66);
-  CHECK(card.page_size_cap == 0xffff'fe00);
-  CHECK(card.max_qp == 131000);
-  CHECK(card.max_qp_wr == 16351);
-  CHECK(card.max_sge == 32);
-  CHECK(card.max_sge_rd == 30);
-  CHECK(card.max_cq == 65408);
-  CHECK(card.max_cqe == 4194303);
-  CHECK(card.max_mr == 524032);
-  CHECK(card.max_pd == 32764);
-  CHECK(card.max_qp_rd_atom == 16);
-  CHECK(card.max_qp_init_rd_atom == 128);
-  CHECK(card.max_srq == 65472);
-  CHECK(card.max_srq_wr == 16383);
-  CHECK(card.max_srq_sge == 31);
-  CHECK(card.max_pkeys == 128);
-  CHECK(card.local_ca_ack_delay == 15);
-  CHECK(card.node_guid != b.driver().attributes().node_guid);
+  const DeviceAttributes& found = a.driver().attributes();
+  CHECK(found.vendor_id == 0x2c9);
+  CHECK(found.vendor_part_id == 4099);
+  CHECK(found.capability_flags == 0x057e'9c66);
+  CHECK(found.page_size_cap == 0xffff'fe00);
+  CHECK(found.max_qp == 131000);
+  CHECK(found.max_qp_wr == 16351);
+  CHECK(found.max_sge == 32);
+  CHECK(found.max_sge_rd == 30);
+  CHECK(found.max_cq == 65408);
+  CHECK(found.max_cqe == 4194303);
+  CHECK(found.max_mr == 524032);
+  CHECK(found.max_pd == 32764);
+  CHECK(found.max_qp_rd_atom == 16);
+  CHECK(found.max_qp_init_rd_atom == 128);
+  CHECK(found.max_srq == 65472);
+  CHECK(found.max_srq_wr == 16383);
+  CHECK(found.max_srq_sge == 31);
+  CHECK(found.max_pkeys == 128);
+  CHECK(found.local_ca_ack_delay == 15);
+  CHECK(found.node_guid != b.driver().attributes().node_guid);
 }
 
 TEST_CASE_METHOD(Bench, "a port reports its link and its tables") {
@@ -70,7 +68,7 @@ TEST_CASE_METHOD(Bench, "a port counts its packets and its errors") {
   });
 }
 
-TEST_CASE_METHOD(Bench, "every context hears of a port that goes down and comes back") {
+BENCH_TEST(any_card, "every context hears of a port that goes down and comes back") {
   run([&] {
     Context& other = a.device->open_context();
     a.card.engine().arm_faults(
@@ -85,11 +83,11 @@ TEST_CASE_METHOD(Bench, "every context hears of a port that goes down and comes 
   });
 }
 
-TEST_CASE_METHOD(Bench, "after a fatal error nothing can be made, and everything can be freed") {
+BENCH_TEST(any_card, "after a fatal error nothing can be made, and everything can be freed") {
   run([&] {
     const Ends ends = connect();
     const Region region = a.patterned(8);
-    a.context->create_srq();
+    if (has(card, srqs)) a.context->create_srq();
     a.card.engine().arm_faults(
         std::array<hca::Fault, 1>{hca::FatalFault{std::chrono::microseconds{1}}});
     CHECK(ends.a.qp.query().error() == Errno::eio);  // under way when the card fails

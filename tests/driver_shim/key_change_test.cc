@@ -1,6 +1,6 @@
 // Registering, binding and invalidating, and when each is refused.
 #include "tests/driver_shim/scene.h"
-#include "tests/support/printing.h"
+#include "tests/support/card_test.h"
 
 namespace hcasim::test {
 namespace {
@@ -12,6 +12,7 @@ struct BadChange {
   const char* name;
   KeyFault fault;
   SendRequest (*make)(Scene&);
+  Features needs = any_card;
 };
 
 SendRequest bind_new(Scene& s, WindowType type = WindowType::two) {
@@ -89,16 +90,17 @@ const std::vector<BadChange> bad_changes{
 
 void expect_refusal(Scene& s, const End& end, SendRequest request, KeyFault fault) {
   request.signaled = false;
-  CHECK(end.complete(request).status == Status::mw_bind_err);
+  CHECK(s.fails_with(end.complete(request).status, Status::mw_bind_err));
   CHECK(end.state() == QpState::error);
   CHECK(s.faults == std::vector{fault});
   CHECK(s.bench.packets.empty());
 }
 
-TEST_CASE("a bad bind or fast registration fails, and gives no new key") {
-  const BadChange bad = GENERATE(from_range(bad_changes));
+CARD_TEST(windows | memory_extensions,
+          "a bad bind or fast registration fails, and gives no new key") {
+  const BadChange bad = GENERATE_REF(from_range(rows_for(card, bad_changes)));
   CAPTURE(bad.name);
-  Scene::play([&](Scene& s) {
+  Scene::play(card, [&](Scene& s) {
     const SendRequest request = bad.make(s);
     expect_refusal(s, s.owner, request, bad.fault);
     const Key key = request.opcode == Opcode::bind_mw ? request.bind.rkey : request.fast_reg.key;
@@ -106,8 +108,8 @@ TEST_CASE("a bad bind or fast registration fails, and gives no new key") {
   });
 }
 
-TEST_CASE("only a privileged QP may fast-register") {
-  Scene::play([](Scene& s) {
+CARD_TEST(connectx, "only a privileged QP may fast-register") {
+  Scene::play(card, [](Scene& s) {
     expect_refusal(s, s.bench.connect().b, s.fast_register(s.context.alloc_fast_region(16)),
                    KeyFault::qp_not_privileged);
   });
@@ -129,6 +131,7 @@ struct BadInvalidation {
   const char* name;
   KeyFault fault;
   Invalidation (*make)(Scene&);
+  Features needs = any_card;
 };
 
 Invalidation in_vain(Key key) { return {key, key}; }
@@ -136,13 +139,16 @@ Invalidation in_vain(Key key) { return {key, key}; }
 const std::vector<BadInvalidation> bad_invalidations{
     {"an unknown key", KeyFault::unknown_key, [](Scene&) { return Invalidation{Key{0x00777700}}; }},
     {"an ordinary region", KeyFault::cannot_be_invalidated,
-     [](Scene& s) { return in_vain(s.memory.key); }},
+     [](Scene& s) { return in_vain(s.memory.key); }, infiniband},
+    {"a region without remote rights", KeyFault::cannot_be_invalidated,
+     [](Scene& s) { return Invalidation{s.region(Access::local_write)}; }},
     {"the DMA region", KeyFault::cannot_be_invalidated,
      [](Scene& s) {
        return Invalidation{*s.context.driver().register_dma_region(s.context.pd(), all_rights)};
-     }},
+     },
+     infiniband},
     {"a type 1 window", KeyFault::cannot_be_invalidated,
-     [](Scene& s) { return in_vain(s.window(WindowType::one)); }},
+     [](Scene& s) { return in_vain(s.window(WindowType::one)); }, infiniband},
     {"a region with a window", KeyFault::windows_bound,
      [](Scene& s) {
        const Key key = s.physical_region();
@@ -168,31 +174,33 @@ const std::vector<BadInvalidation> bad_invalidations{
      }},
 };
 
-TEST_CASE("a bad invalidation fails at the owner, and leaves the key as it was") {
-  const BadInvalidation bad = GENERATE(from_range(bad_invalidations));
+CARD_TEST(windows | memory_extensions,
+          "a bad invalidation fails at the owner, and leaves the key as it was") {
+  const BadInvalidation bad = GENERATE_REF(from_range(rows_for(card, bad_invalidations)));
   CAPTURE(bad.name);
-  Scene::play([&](Scene& s) {
+  Scene::play(card, [&](Scene& s) {
     const Invalidation local = bad.make(s);
     expect_refusal(s, s.owner, Scene::invalidate(local.key), bad.fault);
     if (local.survivor) CHECK(s.reaches(*local.survivor));
   });
-  Scene::play([&](Scene& s) {
+  Scene::play(card, [&](Scene& s) {
     const Invalidation remote = bad.make(s);
     s.owner.post_receive(s.memory.whole());
-    CHECK(s.peer.complete(Scene::send_with_invalidate(remote.key)).status != Status::success);
-    CHECK(s.owner.next().status == Status::rem_inv_req_err);
+    const Status sent = s.peer.complete(Scene::send_with_invalidate(remote.key)).status;
+    if (has(card, infiniband)) CHECK(sent == Status::retry_exc_err);
+    CHECK(s.fails_with(s.owner.next().status, Status::rem_inv_req_err));
     CHECK(s.owner.state() == QpState::error);
     CHECK(s.faults == std::vector{bad.fault});
     if (remote.survivor) CHECK(s.reaches(*remote.survivor));
   });
 }
 
-TEST_CASE("what the sender of a refused invalidation sees is a parameter") {
+CARD_TEST(connectx, "what the sender of a refused invalidation sees is a parameter") {
   using enum hca::RefusedInvalidate;
   const auto answer =
       GENERATE(std::pair{silence, Status::retry_exc_err}, std::pair{nak, Status::rem_access_err},
                std::pair{ack, Status::success});
-  BenchOptions options;
+  BenchOptions options{.card = &card};
   options.node.card.refused_invalidate = answer.first;
   const auto body = [&](Scene& s) {
     s.owner.post_receive(s.memory.whole());
@@ -200,12 +208,13 @@ TEST_CASE("what the sender of a refused invalidation sees is a parameter") {
     CHECK(s.naks() == (answer.first == nak ? std::vector{0x62} : std::vector<int>{}));
     CHECK(s.owner.next().status == Status::rem_inv_req_err);
   };
-  Scene::play(body, options);
+  Scene::play(options, body);
 }
 
-TEST_CASE("fast regions, physical regions and type 2 windows are invalidated from either end") {
+CARD_TEST(windows | memory_extensions,
+          "fast regions, physical regions and type 2 windows are invalidated from either end") {
   const bool remotely = GENERATE(false, true);
-  Scene::play([&](Scene& s) {
+  Scene::play(card, [&](Scene& s) {
     for (const Key key : {s.fast_region(), s.physical_region(), s.window(WindowType::two)}) {
       CHECK(s.reaches(key));
       // The second time, the key is free, which is no error.
@@ -223,8 +232,9 @@ TEST_CASE("fast regions, physical regions and type 2 windows are invalidated fro
   });
 }
 
-TEST_CASE("a type 1 bind replaces the old key, and an empty one unbinds") {
-  Scene::play([](Scene& s) {
+CARD_TEST(windows | memory_extensions,
+          "a type 1 bind replaces the old key, and an empty one unbinds") {
+  Scene::play(card, [](Scene& s) {
     Window window = s.context.alloc_window(WindowType::one);
     // The region itself grants no remote right.
     const Region region = s.context.register_region(s.memory.address, 8, Access::mw_bind);
@@ -242,8 +252,8 @@ TEST_CASE("a type 1 bind replaces the old key, and an empty one unbinds") {
   });
 }
 
-TEST_CASE("the verbs refuse what they can see is wrong") {
-  Scene::play([](Scene& s) {
+CARD_TEST(windows | memory_extensions, "the verbs refuse what they can see is wrong") {
+  Scene::play(card, [](Scene& s) {
     Driver& driver = s.context.driver();
     for (const Access rights : {Access::remote_write, Access::remote_atomic}) {
       const RegionSpec spec{s.context.pd(), s.memory.address, 8, raw(s.memory.address), rights};
@@ -267,9 +277,9 @@ TEST_CASE("the verbs refuse what they can see is wrong") {
   });
 }
 
-TEST_CASE("a bound window holds its region, and not its QP") {
+CARD_TEST(windows | memory_extensions, "a bound window holds its region, and not its QP") {
   const WindowType type = GENERATE(WindowType::one, WindowType::two);
-  Scene::play([&](Scene& s) {
+  Scene::play(card, [&](Scene& s) {
     Driver& driver = s.context.driver();
     const Key window = s.window(type);
     CHECK(driver.deregister_region(s.memory.key) == Errno::ebusy);

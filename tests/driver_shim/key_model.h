@@ -53,7 +53,8 @@ struct KeyModel {
 
   bool invalidate(hca::Key key, std::size_t qp) {
     Entry* entry = find(key);
-    if (entry == nullptr || entry->key != key || entry->kind == Kind::type_1) return false;
+    if (entry == nullptr || entry->key != key) return false;
+    if (entry->kind == Kind::type_1 && !is_iwarp) return false;
     if (entry->live && entry->kind == Kind::type_2 && entry->qp != qp) return false;
     entry->live = false;
     return true;
@@ -69,6 +70,7 @@ struct KeyModel {
     boost::endian::store_little_u64(near.data(), old + request.swap_or_add);
   }
 
+  bool is_iwarp = false;
   std::map<hca::Key, Entry> entries;  // by the key with tag 0
   ByteVector memory;
 };

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "tests/driver_shim/scene.h"
-#include "tests/support/printing.h"
+#include "tests/support/card_test.h"
 
 namespace hcasim::test {
 namespace {
@@ -14,8 +14,8 @@ using fabric::Mishap;
 using fabric::PacketKind;
 using hca::StrongOrdering;
 
-BenchOptions with_ordering(StrongOrdering ordering) {
-  BenchOptions options;
+BenchOptions with_ordering(const Card& card, StrongOrdering ordering) {
+  BenchOptions options{.card = &card};
   options.node.card.strong_ordering = ordering;
   return options;
 }
@@ -26,8 +26,9 @@ SendRequest write_from(const Scene& s, Key lkey) {
           .remote = s.buffer.remote()};
 }
 
-TEST_CASE("a send-with-invalidate carries its key in its last packet, and to the completion") {
-  Scene::play([](Scene& s) {
+CARD_TEST(memory_extensions,
+          "a send-with-invalidate carries its key in its last packet, and to the completion") {
+  Scene::play(card, [](Scene& s) {
     // The message lands in the very region that it invalidates.
     const Key key = s.fast_region();
     s.owner.post_receive({raw(s.memory.address), 5000, key});
@@ -41,23 +42,26 @@ TEST_CASE("a send-with-invalidate carries its key in its last packet, and to the
     CHECK_FALSE(received.immediate);
     CHECK(s.bench.b.read(s.memory.address, 5000) == s.bench.a.read(s.buffer.address, 5000));
     CHECK(s.peer.next().opcode == CompletionOpcode::send);
+    if (!has(card, infiniband)) return;
     CHECK_FALSE(s.bench.packets.at(1).headers.invalidate_key);
     CHECK(s.bench.packets.at(2).headers.invalidate_key == raw(key));
   });
 }
 
-TEST_CASE("a send-with-invalidate that finds no receive invalidates nothing") {
-  Scene::play([](Scene& s) {
+CARD_TEST(memory_extensions | infiniband,
+          "a send-with-invalidate that finds no receive invalidates nothing") {
+  Scene::play(card, [](Scene& s) {
     const Key key = s.fast_region();
-    reconnect(s.ends, {.rnr_retry = 0, .min_rnr_timer = 1});
+    s.reconnect(s.ends, {.rnr_retry = 0, .min_rnr_timer = 1});
     CHECK(s.peer.complete(Scene::send_with_invalidate(key)).status == Status::rnr_retry_exc_err);
     CHECK(s.naks() == std::vector{0x21});
     CHECK(s.reaches(key));
   });
 }
 
-TEST_CASE("a repeated send-with-invalidate spares a key that was registered since") {
-  Scene::play([](Scene& s) {
+CARD_TEST(memory_extensions,
+          "a repeated send-with-invalidate spares a key that was registered since") {
+  Scene::play(card, [](Scene& s) {
     const Key key = s.fast_region();
     s.owner.post_receive(s.memory.whole());
     s.owner.post_receive(s.memory.whole());
@@ -65,17 +69,18 @@ TEST_CASE("a repeated send-with-invalidate spares a key that was registered sinc
     s.peer.post(Scene::send_with_invalidate(key));
     CHECK(s.owner.next().invalidated == key);
     s.by_owner(s.fast_register(key));
-    CHECK_FALSE(s.peer.cq.has_completion());
+    if (has(card, infiniband)) CHECK_FALSE(s.peer.cq.has_completion());
     CHECK(s.peer.next().status == Status::success);
     CHECK_FALSE(s.owner.cq.has_completion());
     CHECK(s.reaches(key));
   });
 }
 
-TEST_CASE("a send-with-invalidate follows earlier writes, and earlier reads only if fenced") {
+CARD_TEST(memory_extensions | infiniband,
+          "a send-with-invalidate follows earlier writes, and earlier reads only if fenced") {
   const Opcode opcode = GENERATE(Opcode::rdma_write, Opcode::rdma_read);
   const bool fence = GENERATE(false, true);
-  Scene::play([&](Scene& s) {
+  Scene::play(card, [&](Scene& s) {
     const Key key = s.fast_region();
     s.owner.post_receive(s.memory.whole());
     std::array list{s.access(opcode, key, 0, Scene::size), Scene::send_with_invalidate(key)};
@@ -87,8 +92,8 @@ TEST_CASE("a send-with-invalidate follows earlier writes, and earlier reads only
   });
 }
 
-TEST_CASE("a repeated read is checked again") {
-  Scene::play([](Scene& s) {
+CARD_TEST(memory_extensions | infiniband, "a repeated read is checked again") {
+  Scene::play(card, [](Scene& s) {
     const Key key = s.fast_region();
     s.strike(PacketKind::read_response, Mishap::drop);
     s.peer.post(s.access(Opcode::rdma_read, key));
@@ -99,7 +104,8 @@ TEST_CASE("a repeated read is checked again") {
   });
 }
 
-TEST_CASE("a key change is in force for the next request, and a retry does not repeat it") {
+CARD_TEST(memory_extensions,
+          "a key change is in force for the next request, and a retry does not repeat it") {
   const auto ordering = GENERATE(StrongOrdering::acknowledged, StrongOrdering::transmitted);
   const auto body = [](Scene& s) {
     const Key key = s.context.alloc_fast_region(16);
@@ -113,10 +119,11 @@ TEST_CASE("a key change is in force for the next request, and a retry does not r
       CHECK(done.status == Status::success);
     }
   };
-  Scene::play(body, with_ordering(ordering));
+  Scene::play(with_ordering(card, ordering), body);
 }
 
-TEST_CASE("a local invalidate overtakes a retry only if it is unfenced and waits for no ACK") {
+CARD_TEST(memory_extensions | infiniband,
+          "a local invalidate overtakes a retry only if it is unfenced and waits for no ACK") {
   const auto ordering = GENERATE(StrongOrdering::acknowledged, StrongOrdering::transmitted);
   const bool fence = GENERATE(false, true);
   const auto body = [&](Scene& s) {
@@ -130,11 +137,12 @@ TEST_CASE("a local invalidate overtakes a retry only if it is unfenced and waits
     CHECK(s.owner.next().status == (overtakes ? Status::wr_flush_err : Status::success));
     CHECK_FALSE(s.reaches(key));
   };
-  Scene::play(body, with_ordering(ordering));
+  Scene::play(with_ordering(card, ordering), body);
 }
 
-TEST_CASE("a key that is registered again reaches its new pages, not cached ones") {
-  Scene::play([](Scene& s) {
+CARD_TEST(memory_extensions,
+          "a key that is registered again reaches its new pages, not cached ones") {
+  Scene::play(card, [](Scene& s) {
     const Key key = s.fast_region();
     s.by_peer(s.access(Opcode::rdma_read, key, 0, Scene::size));
     s.by_owner(Scene::invalidate(key));
@@ -168,13 +176,14 @@ void revoke(Scene& s, Revocation how, Key key, const Ends& other) {
   REQUIRE(s.context.wait({.cqs = cqs, .deadline = sim::now() + 1ms}));
 }
 
-TEST_CASE("no DMA uses a key once its owner can see that it is dead") {
+CARD_TEST(memory_extensions | infiniband,
+          "no DMA uses a key once its owner can see that it is dead") {
   using enum Revocation;
   const Revocation how = GENERATE(local_invalidate, remote_invalidate, rebind, deregister);
   const Opcode opcode = GENERATE(Opcode::rdma_write, Opcode::rdma_read);
   CAPTURE(how, opcode);
   // Reads of host memory queue up, and the key engine's own time hides nothing.
-  BenchOptions options;
+  BenchOptions options{.card = &card};
   options.node.pcie.memory_latency = 2us;
   options.node.card.invalidate = options.node.card.bind = options.node.card.command = Cycles{1};
 
@@ -182,7 +191,7 @@ TEST_CASE("no DMA uses a key once its owner can see that it is dead") {
     constexpr std::uint8_t secret = 0xff;
     const Ends other = s.bench.connect();
     for (Time delay = 15us; delay < 25us; delay += 1700ns) {
-      reconnect(s.ends, {});
+      s.reconnect(s.ends, {});
       s.context.memory().fill(s.memory.address, Scene::size, 1);
       s.bench.a.context->memory().fill(s.buffer.address, Scene::size, 2);
       const Key key = how == rebind ? s.window(WindowType::one) : s.fast_region();
@@ -204,12 +213,13 @@ TEST_CASE("no DMA uses a key once its owner can see that it is dead") {
       }));
     }
   };
-  Scene::play(body, options);
+  Scene::play(options, body);
 }
 
-TEST_CASE("reads in flight delay a window's invalidation, and its region's deregistration") {
+CARD_TEST(memory_extensions | infiniband,
+          "reads in flight delay a window's invalidation, and its region's deregistration") {
   constexpr Time memory_latency = 50us;
-  BenchOptions options;
+  BenchOptions options{.card = &card};
   options.node.pcie.memory_latency = memory_latency;
   const auto body = [&](Scene& s) {
     const Ends other = s.bench.connect();
@@ -236,7 +246,7 @@ TEST_CASE("reads in flight delay a window's invalidation, and its region's dereg
     });
     CHECK(other.b.next().visible_at > invalidation->time + memory_latency);
   };
-  Scene::play(body, options);
+  Scene::play(options, body);
 }
 
 }  // namespace

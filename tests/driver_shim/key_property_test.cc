@@ -4,7 +4,7 @@
 #include "sim/random.h"
 #include "tests/driver_shim/key_model.h"
 #include "tests/driver_shim/scene.h"
-#include "tests/support/printing.h"
+#include "tests/support/card_test.h"
 
 namespace hcasim::test {
 namespace {
@@ -20,6 +20,7 @@ class KeyTrial {
       : scene_{scene},
         random_{seed, 0},
         connections_{scene.ends, scene.bench.connect({.role = QpRole::privileged})} {
+    model_.is_iwarp = is_iwarp_;
     model_.memory = scene.bench.b.read(scene.memory);
     for (std::size_t i = 0; i < max_batch; ++i) lists_.push_back(scene.context.alloc_page_list(8));
     for (const Kind kind : {Kind::fast_region, Kind::type_1, Kind::type_2}) {
@@ -41,16 +42,16 @@ class KeyTrial {
     plan_batch();
     const Ends& ends = connections_.at(qp_);
     const End& sender = by_owner_ ? ends.b : ends.a;
+    // Receives that come late draw RNR NAKs, which iWARP does not have.
+    if (is_iwarp_) post_receives(ends.b);
     require(sender.qp.post_sends(batch_), "post a batch");
-    // Receives that come late draw RNR NAKs.
     if (random_.chance(0.3)) sim::sleep_for(15us);
-    for (const SendRequest& request : batch_) {
-      if (request.opcode == Opcode::send_with_inv) ends.b.post_receive({}, request.id);
-    }
+    if (!is_iwarp_) post_receives(ends.b);
     check_sends(sender);
     check_receives(ends.b);
 
     sim::sleep_for(200us);
+    if (is_iwarp_ && refused_at_ != none) await_failure(ends.b);
     REQUIRE_FALSE((ends.a.cq.has_completion() || ends.b.cq.has_completion()));
     REQUIRE((scene_.bench.b.read(scene_.memory) == model_.memory));
     REQUIRE((scene_.bench.a.read(scene_.buffer.address, far_.size()) == far_));
@@ -73,12 +74,25 @@ class KeyTrial {
     return static_cast<std::uint32_t>(random_.below(bound));
   }
 
+  void post_receives(const End& owner) {
+    for (const SendRequest& request : batch_) {
+      if (request.opcode == Opcode::send_with_inv) owner.post_receive({}, request.id);
+    }
+  }
+
+  static void await_failure(const End& owner) {
+    for (int tries = 0; owner.state() != QpState::error; ++tries) {
+      REQUIRE(tries < 1000);
+      sim::sleep_for(1ms);
+    }
+  }
+
   void restart(const Ends& ends) {
     ConnectionSettings settings = impatient;
     settings.path_mtu = 256U << below(4);
     settings.max_rd_atomic = settings.max_dest_rd_atomic = static_cast<std::uint8_t>(1 << below(4));
     settings.starting_psn = max_psn - below(40);
-    reconnect(ends, settings);
+    scene_.reconnect(ends, settings);
   }
 
   void allocate(Kind kind) {
@@ -164,7 +178,7 @@ class KeyTrial {
     entry.length = 16 + below(20'000);
     entry.offset = below(Scene::size - entry.length);
     const host::VirtualAddress address = scene_.memory.address + entry.offset;
-    const bool zero_based = entry.kind == Kind::type_2 && random_.chance(0.5);
+    const bool zero_based = !is_iwarp_ && entry.kind == Kind::type_2 && random_.chance(0.5);
     entry.start = zero_based ? 0 : raw(address);
     entry.rights =
         random_.chance(0.9) ? Access::local_write | hca::remote_rights : Access::remote_read;
@@ -192,9 +206,10 @@ class KeyTrial {
 
     SendRequest request{.opcode = random_.chance(0.5) ? Opcode::rdma_write : Opcode::rdma_read};
     const bool reads = request.opcode == Opcode::rdma_read;
-    Access right = by_owner_ ? hca::only_if(reads, Access::local_write)
-                             : (reads ? Access::remote_read : Access::remote_write);
-    if (!by_owner_ && random_.chance(0.2)) {
+    Access right = by_owner_
+                       ? hca::only_if(reads, is_iwarp_ ? Access::remote_write : Access::local_write)
+                       : (reads ? Access::remote_read : Access::remote_write);
+    if (!by_owner_ && !is_iwarp_ && random_.chance(0.2)) {
       request = {.opcode = Opcode::fetch_add, .swap_or_add = random_.next()};
       near = {near.address / 8 * 8, 8, near.lkey};
       right = Access::remote_atomic;
@@ -230,6 +245,11 @@ class KeyTrial {
       const bool may_go_unanswered = !by_owner_ && refused_at_ != none;
       if (failed) {
         REQUIRE(done.status == Status::wr_flush_err);
+      } else if (is_iwarp_) {
+        // A Terminate names no request, and TCP may have acknowledged the one that caused it.
+        if (refused_at_ == none) REQUIRE(done.status == Status::success);
+        const bool must_fail = by_owner_ || request.opcode == Opcode::rdma_read;
+        if (request.id == refused_at_ && must_fail) REQUIRE(done.status != Status::success);
       } else if (!may_go_unanswered || done.status != Status::retry_exc_err) {
         REQUIRE(done.status == (request.id == refused_at_ ? refusal_ : Status::success));
       }
@@ -249,13 +269,15 @@ class KeyTrial {
       if (request.id < refused_at_) {
         REQUIRE(received.invalidated == request.invalidate);
       } else {
-        REQUIRE(received.status ==
-                (request.id == refused_at_ ? Status::rem_inv_req_err : Status::wr_flush_err));
+        REQUIRE(scene_.fails_with(received.status, request.id == refused_at_
+                                                       ? Status::rem_inv_req_err
+                                                       : Status::wr_flush_err));
       }
     }
   }
 
   Scene& scene_;
+  bool is_iwarp_ = has(scene_.bench.card, iwarp);
   sim::Random random_;
   std::array<Ends, 2> connections_;
   std::vector<PageList> lists_;
@@ -272,12 +294,12 @@ class KeyTrial {
   Status refusal_ = Status::success;
 };
 
-void try_seed(std::uint64_t seed) {
+void try_seed(const Card& card, std::uint64_t seed) {
   CAPTURE(seed);
-  BenchOptions options{.seed = seed};
-  hca::Config& card = options.node.card;
-  if (seed % 2 == 0) card.strong_ordering = hca::StrongOrdering::transmitted;
-  if (seed % 4 < 2) card.mpt_cache_entries = card.mtt_cache_entries = 8;
+  BenchOptions options{.card = &card, .seed = seed};
+  hca::Config& chip = options.node.card;
+  if (seed % 2 == 0) chip.strong_ordering = hca::StrongOrdering::transmitted;
+  if (seed % 4 < 2) chip.mpt_cache_entries = chip.mtt_cache_entries = 8;
   const auto body = [&](Scene& scene) {
     KeyTrial trial{scene, seed};
     for (int turn = 0; turn < 150; ++turn) {
@@ -287,15 +309,16 @@ void try_seed(std::uint64_t seed) {
     CHECK(trial.bytes_moved > 20'000);
     CHECK(trial.refusals > 10);
   };
-  Scene::play(body, options);
+  Scene::play(options, body);
 }
 
-TEST_CASE("no byte moves through a dead key, and every request completes once") {
-  try_seed(GENERATE(range(0, 8)));
+CARD_TEST(windows | memory_extensions,
+          "no byte moves through a dead key, and every request completes once") {
+  try_seed(card, GENERATE(range(0, 8)));
 }
 
-TEST_CASE("the key property holds for many more seeds", "[.soak]") {
-  try_seed(GENERATE(range(8, 1000)));
+CARD_TEST(windows | memory_extensions, "the key property holds for many more seeds", "[.soak]") {
+  try_seed(card, GENERATE(range(8, 1000)));
 }
 
 }  // namespace

@@ -1,7 +1,5 @@
-#include <catch2/catch.hpp>
-
 #include "tests/driver_shim/scene.h"
-#include "tests/support/printing.h"
+#include "tests/support/card_test.h"
 
 namespace hcasim::test {
 namespace {
@@ -65,7 +63,7 @@ std::uint32_t made_until_full(Make make) {
   return count;
 }
 
-TEST_CASE_METHOD(Bench, "closing a context frees all that it holds") {
+BENCH_TEST(connectx, "closing a context frees all that it holds") {
   run([&] {
     BareProgram program{a};
     Driver& driver = program.driver;
@@ -95,8 +93,8 @@ TEST_CASE_METHOD(Bench, "closing a context frees all that it holds") {
   });
 }
 
-TEST_CASE("the peer of a program that dies with windows bound runs out of retries") {
-  Scene::play([](Scene& s) {
+CARD_TEST(connectx, "the peer of a program that dies with windows bound runs out of retries") {
+  Scene::play(card, [](Scene& s) {
     s.window(WindowType::one);
     const Key key = s.window(WindowType::two);
     REQUIRE(s.context.driver().close_context(s.context.info().id) == Errno::ok);
@@ -106,7 +104,7 @@ TEST_CASE("the peer of a program that dies with windows bound runs out of retrie
   });
 }
 
-TEST_CASE_METHOD(Bench, "a context cannot use the queues of another") {
+BENCH_TEST(connectx, "a context cannot use the queues of another") {
   run([&] {
     const BareProgram one{a};
     const BareProgram other{a};
@@ -118,7 +116,7 @@ TEST_CASE_METHOD(Bench, "a context cannot use the queues of another") {
   });
 }
 
-TEST_CASE_METHOD(Bench, "the card is never let write to read-only memory") {
+BENCH_TEST(connectx, "the card is never let write to read-only memory") {
   run([&] {
     BareProgram program{a};
     program.read_only = true;
@@ -131,8 +129,8 @@ TEST_CASE_METHOD(Bench, "the card is never let write to read-only memory") {
   });
 }
 
-TEST_CASE("re-registration changes a region's rights, range and PD under the same key") {
-  Scene::play([](Scene& s) {
+CARD_TEST(connectx, "re-registration changes a region's rights, range and PD under the same key") {
+  Scene::play(card, [](Scene& s) {
     Driver& driver = s.context.driver();
     const Key key = s.region(Access::none);
     CHECK_FALSE(s.reaches(key));
@@ -152,8 +150,8 @@ TEST_CASE("re-registration changes a region's rights, range and PD under the sam
   });
 }
 
-TEST_CASE("a refused re-registration leaves the region as it was") {
-  Scene::play([](Scene& s) {
+CARD_TEST(connectx, "a refused re-registration leaves the region as it was") {
+  Scene::play(card, [](Scene& s) {
     Driver& driver = s.context.driver();
     const Key key = s.memory.key;
     CHECK(driver.reregister_region(key, {.access = Access::remote_write}) == Errno::einval);
@@ -166,17 +164,17 @@ TEST_CASE("a refused re-registration leaves the region as it was") {
   });
 }
 
-TEST_CASE_METHOD(Bench, "each table fills to the limit that the card reports", "[slow]") {
+BENCH_TEST(connectx, "each table fills to the limit that the card reports", "[slow]") {
   run([&] {
     REQUIRE(a.driver().close_context(a.context->info().id) == Errno::ok);
     BareProgram program{a};
-    const DeviceAttributes& card = program.driver.attributes();
+    const DeviceAttributes& most = program.driver.attributes();
     const Cqn cq = *program.cq();
-    CHECK(made_until_full([&] { return program.driver.alloc_pd(program.id); }) == card.max_pd - 1);
-    CHECK(made_until_full([&] { return program.cq(); }) == card.max_cq - 1);
-    CHECK(made_until_full([&] { return program.srq(); }) == card.max_srq);
-    CHECK(made_until_full([&] { return program.qp(cq); }) == card.max_qp);
-    CHECK(made_until_full([&] { return program.region({}); }) == card.max_mr);
+    CHECK(made_until_full([&] { return program.driver.alloc_pd(program.id); }) == most.max_pd - 1);
+    CHECK(made_until_full([&] { return program.cq(); }) == most.max_cq - 1);
+    CHECK(made_until_full([&] { return program.srq(); }) == most.max_srq);
+    CHECK(made_until_full([&] { return program.qp(cq); }) == most.max_qp);
+    CHECK(made_until_full([&] { return program.region({}); }) == most.max_mr);
     REQUIRE(program.driver.close_context(program.id) == Errno::ok);
     CHECK(program.pins == 0);
     CHECK(made_until_full([&] { return program.driver.open_context(program, program); }) == 896);

@@ -1,14 +1,11 @@
-#include <catch2/catch.hpp>
-
-#include "tests/support/bench.h"
-#include "tests/support/printing.h"
+#include "tests/support/card_test.h"
 
 namespace hcasim::test {
 namespace {
 
 using namespace verbs;
 
-TEST_CASE_METHOD(Bench, "a query gives back the attributes that were set") {
+BENCH_TEST(infiniband, "a query gives back the attributes that were set") {
   run([&] {
     Qp& qp = make_end(a).qp;
     QpAttributes change = ready_to_receive(Service::rc, {}, {b.lid, Qpn{0x99}, 0x7f12'3456});
@@ -29,7 +26,7 @@ TEST_CASE_METHOD(Bench, "a query gives back the attributes that were set") {
   });
 }
 
-TEST_CASE_METHOD(Bench, "a modification is refused with Linux's errno, and changes nothing") {
+BENCH_TEST(infiniband, "a modification is refused with Linux's errno, and changes nothing") {
   run([&] {
     Qp& qp = make_end(a).qp;
     const auto connect_with = [&](auto spoil) {
@@ -56,7 +53,7 @@ TEST_CASE_METHOD(Bench, "a modification is refused with Linux's errno, and chang
   });
 }
 
-TEST_CASE_METHOD(Bench, "a draining send queue finishes what it began, and holds the rest") {
+BENCH_TEST(infiniband, "a draining send queue finishes what it began, and holds the rest") {
   run([&] {
     const Ends ends = connect();
     const Region source = a.patterned(4 * MiB);
@@ -82,7 +79,7 @@ TEST_CASE_METHOD(Bench, "a draining send queue finishes what it began, and holds
   });
 }
 
-TEST_CASE_METHOD(Bench, "a UC QP whose send fails can be told to go on") {
+BENCH_TEST(infiniband, "a UC QP whose send fails can be told to go on") {
   run([&] {
     const Ends ends = connect({.service = Service::uc});
     const Region source = a.patterned(8);
@@ -95,7 +92,7 @@ TEST_CASE_METHOD(Bench, "a UC QP whose send fails can be told to go on") {
   });
 }
 
-TEST_CASE_METHOD(Bench, "two QPs of one card talk with nothing on the wire") {
+BENCH_TEST(infiniband, "two QPs of one card talk with nothing on the wire") {
   const Service service = GENERATE(Service::rc, Service::uc);
   const bool by_gid = GENERATE(false, true);
   record_packets();

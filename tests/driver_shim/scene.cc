@@ -6,15 +6,7 @@ namespace hcasim::test {
 
 using namespace verbs;
 
-void reconnect(const Ends& ends, const ConnectionSettings& settings) {
-  for (Qp* qp : {&ends.a.qp, &ends.b.qp}) {
-    require(qp->modify({.state = QpState::reset}), "reset a QP");
-    require(qp->modify(initial(qp->service(), hca::remote_rights)), "initialise a QP");
-  }
-  verbs::connect(ends.a.qp, ends.b.qp, settings, settings);
-}
-
-void Scene::play(const std::function<void(Scene&)>& body, const BenchOptions& options) {
+void Scene::play(const BenchOptions& options, const std::function<void(Scene&)>& body) {
   std::vector<hca::KeyFault> refused;
   Bench stage{options};
   stage.record_packets();
@@ -33,6 +25,23 @@ Scene::Scene(Bench& stage, const std::vector<hca::KeyFault>& refused)
       ends{stage.connect({.role = QpRole::privileged}, impatient)},
       memory{stage.b.patterned(size, all_rights, 1)},
       buffer{stage.a.patterned(size, all_rights, 2)} {}
+
+void Scene::reconnect(const Ends& pair, const ConnectionSettings& settings) const {
+  for (Qp* qp : {&pair.a.qp, &pair.b.qp}) {
+    require(qp->modify({.state = QpState::reset}), "reset a QP");
+  }
+  // On iWARP, each has told the other.
+  if (has(bench.card, iwarp)) sim::sleep_for(std::chrono::microseconds{50});
+  for (Qp* qp : {&pair.a.qp, &pair.b.qp}) {
+    require(qp->modify(initial(qp->service(), hca::remote_rights)), "initialise a QP");
+  }
+  bench.join(pair.a.qp, pair.b.qp, settings);
+}
+
+bool Scene::fails_with(Status status, Status expected) const {
+  UNSCOPED_INFO("the status is " << sim::name_of(status));
+  return has(bench.card, infiniband) ? status == expected : status != Status::success;
+}
 
 SendRequest Scene::bind(Window window, Access rights) const {
   return {.opcode = Opcode::bind_mw,
@@ -91,7 +100,7 @@ void Scene::by_peer(const SendRequest& request) const {
 bool Scene::reaches(Key key) const {
   reconnect(ends);
   const Status status = peer.complete(access(Opcode::rdma_read, key)).status;
-  REQUIRE((status == Status::success || status == Status::rem_access_err));
+  REQUIRE((status == Status::success || fails_with(status, Status::rem_access_err)));
   reconnect(ends);
   return status == Status::success;
 }

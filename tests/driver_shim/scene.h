@@ -13,17 +13,24 @@ namespace hcasim::test {
 // Timers so short that a test soon sees a retry.
 inline constexpr verbs::ConnectionSettings impatient{.timeout = 4, .min_rnr_timer = 1};
 
-// Takes both QPs through RESET to RTS. They keep their numbers, and so their type 2 windows.
-void reconnect(const Ends& ends, const verbs::ConnectionSettings& settings = impatient);
-
-// Node b owns memory and keys, and node a is its peer. Nothing here depends on the kind of card.
+// Node b owns memory and keys, and node a is its peer.
 struct Scene {
   static constexpr std::uint32_t size = 64 * KiB;
 
   // Runs `body` in a thread of a new bench.
-  static void play(const std::function<void(Scene&)>& body, const BenchOptions& options = {});
+  static void play(const BenchOptions& options, const std::function<void(Scene&)>& body);
+  static void play(const Card& card, const std::function<void(Scene&)>& body) {
+    play({.card = &card}, body);
+  }
 
   Scene(Bench& stage, const std::vector<hca::KeyFault>& refused);
+
+  // Takes both QPs through RESET to RTS. They keep their numbers, and so their type 2 windows.
+  void reconnect(const Ends& pair, const verbs::ConnectionSettings& settings = impatient) const;
+
+  // Whether a request has failed as it should. `expected` is InfiniBand's status. An iWARP card
+  // has its own, which depend on the cause, and which its own tests pin down.
+  bool fails_with(hca::Status status, hca::Status expected) const;
 
   // Requests for the owner, over all of `memory`.
   verbs::SendRequest bind(verbs::Window window, hca::Access rights = hca::remote_rights) const;

@@ -1,8 +1,6 @@
 #include <array>
-#include <catch2/catch.hpp>
 
-#include "tests/support/bench.h"
-#include "tests/support/printing.h"
+#include "tests/support/card_test.h"
 
 namespace hcasim::test {
 namespace {
@@ -33,7 +31,7 @@ struct SharedQueue {
   Region sink;
 };
 
-TEST_CASE_METHOD(Bench, "an SRQ serves its QPs in order, while its slots are freed out of order") {
+BENCH_TEST(srqs, "an SRQ serves its QPs in order, while its slots are freed out of order") {
   run([&] {
     SharedQueue shared{*this, 3};
     for (std::uint64_t id = 0; id < 40; id += 2) {
@@ -53,7 +51,7 @@ TEST_CASE_METHOD(Bench, "an SRQ serves its QPs in order, while its slots are fre
   });
 }
 
-TEST_CASE_METHOD(Bench, "an SRQ's limit gives one event, and is then 0") {
+BENCH_TEST(srqs, "an SRQ's limit gives one event, and is then 0") {
   run([&] {
     SharedQueue shared{*this, 7};
     for (std::uint64_t id = 0; id < 4; ++id) REQUIRE(shared.post(id) == Errno::ok);
@@ -71,7 +69,7 @@ TEST_CASE_METHOD(Bench, "an SRQ's limit gives one event, and is then 0") {
   });
 }
 
-TEST_CASE_METHOD(Bench, "a QP that fails leaves the SRQ's receives to the others") {
+BENCH_TEST(srqs, "a QP that fails leaves the SRQ's receives to the others") {
   run([&] {
     SharedQueue shared{*this, 3};
     for (std::uint64_t id = 0; id < 3; ++id) REQUIRE(shared.post(id) == Errno::ok);
@@ -89,7 +87,7 @@ TEST_CASE_METHOD(Bench, "a QP that fails leaves the SRQ's receives to the others
   });
 }
 
-TEST_CASE_METHOD(Bench, "an SRQ refuses what Linux refuses") {
+BENCH_TEST(connectx, "an SRQ refuses what Linux refuses") {
   run([&] {
     SharedQueue shared{*this, 4};
     CHECK(shared.srq.query()->max_wr == 7);

@@ -1,9 +1,7 @@
 #include <array>
 #include <boost/endian/conversion.hpp>
-#include <catch2/catch.hpp>
 
-#include "tests/support/bench.h"
-#include "tests/support/printing.h"
+#include "tests/support/card_test.h"
 
 namespace hcasim::test {
 namespace {
@@ -12,7 +10,7 @@ using namespace std::chrono_literals;
 using namespace verbs;
 using Operation = fabric::ib::Operation;
 
-TEST_CASE_METHOD(Bench, "a send arrives whole, and completes at both ends") {
+BENCH_TEST(any_card, "a send arrives whole, and completes at both ends") {
   const std::uint32_t size = GENERATE(1, 64, 2048, 2049, 10'000, 300'000);
   run([&] {
     const Ends ends = connect();
@@ -40,13 +38,13 @@ TEST_CASE_METHOD(Bench, "a send arrives whole, and completes at both ends") {
   });
 }
 
-TEST_CASE_METHOD(Bench, "RDMA writes and reads move the bytes they name, and no others") {
+BENCH_TEST(any_card, "RDMA writes and reads move the bytes they name, and no others") {
   const std::uint32_t size = GENERATE(1, 2048, 5000, 300'000);
   run([&] {
     const Ends ends = connect();
     const Region source = a.patterned(size);
     const Region middle = b.context->make_region(size + 2, all_rights);
-    const Region sink = a.context->make_region(size);
+    const Region sink = a.context->make_region(size, all_rights);
     const Completion written = ends.a.complete(
         {.opcode = Opcode::rdma_write, .local = {source.whole()}, .remote = middle.remote(1)});
     CHECK(written.status == Status::success);
@@ -63,7 +61,7 @@ TEST_CASE_METHOD(Bench, "RDMA writes and reads move the bytes they name, and no 
   });
 }
 
-TEST_CASE_METHOD(Bench, "immediate data reaches the receive completion") {
+BENCH_TEST(immediates, "immediate data reaches the receive completion") {
   const Opcode opcode = GENERATE(Opcode::send_with_imm, Opcode::rdma_write_with_imm);
   const std::uint32_t size = GENERATE(0, 3000);
   run([&] {
@@ -85,7 +83,7 @@ TEST_CASE_METHOD(Bench, "immediate data reaches the receive completion") {
   });
 }
 
-TEST_CASE_METHOD(Bench, "atomics work in the byte order of the host, and return the old value") {
+BENCH_TEST(atomics, "atomics work in the byte order of the host, and return the old value") {
   run([&] {
     const Ends ends = connect();
     const Region old = a.context->make_region(8);
@@ -111,18 +109,20 @@ TEST_CASE_METHOD(Bench, "atomics work in the byte order of the host, and return 
   });
 }
 
-TEST_CASE_METHOD(Bench, "inline data of every length is copied when it is posted") {
-  const bool blueflame = GENERATE(false, true);
+BENCH_TEST(any_card, "inline data of every length is copied when it is posted") {
+  const bool blueflame = has(card, connectx) && GENERATE(false, true);
+  const std::uint32_t most = std::min(912U, card.abilities.max_inline_bytes);
+  const Opcode other = has(card, immediates) ? Opcode::rdma_write_with_imm : Opcode::send;
   run([&] {
-    const Ends ends = connect({.capacity = {.inline_bytes = 912}, .blueflame = blueflame});
-    const Region pattern = a.patterned(912);
-    const host::VirtualAddress text = a.context->memory().allocate(912);  // not registered
-    const Region sink = b.context->make_region(912, all_rights);
-    for (std::uint32_t size = 912; size > 0; --size) {
-      const ByteVector expected = a.read(pattern.address + (912 - size), size);
+    const Ends ends = connect({.capacity = {.inline_bytes = most}, .blueflame = blueflame});
+    const Region pattern = a.patterned(most);
+    const host::VirtualAddress text = a.context->memory().allocate(most);  // not registered
+    const Region sink = b.context->make_region(most, all_rights);
+    for (std::uint32_t size = most; size > 0; --size) {
+      const ByteVector expected = a.read(pattern.address + (most - size), size);
       a.context->memory().write(text, expected);
       ends.b.post_receive(sink.whole());
-      ends.a.post({.opcode = size % 2 == 0 ? Opcode::rdma_write_with_imm : Opcode::send,
+      ends.a.post({.opcode = size % 2 == 0 ? other : Opcode::send,
                    .local = {{raw(text), size / 3}, {raw(text) + size / 3, size - size / 3}},
                    .remote = sink.remote(),
                    .inline_data = true});
@@ -134,15 +134,17 @@ TEST_CASE_METHOD(Bench, "inline data of every length is copied when it is posted
   });
 }
 
-TEST_CASE_METHOD(Bench, "a message is gathered from, and scattered to, lists of any shape") {
+BENCH_TEST(any_card, "a message is gathered from, and scattered to, lists of any shape") {
   run([&] {
-    const Ends ends = connect({.capacity = {.send_sges = 32, .receive_sges = 4}});
-    const Region source = a.patterned(32 * 300);
+    const std::uint32_t sges = std::min(32U, a.driver().attributes().max_sge);
+    const std::uint32_t spacing = 9600 / sges;
+    const Ends ends = connect({.capacity = {.send_sges = sges, .receive_sges = 3}});
+    const Region source = a.patterned(9600);
     const Region sink = b.context->make_region(20'000);
     SendRequest send;
     ByteVector expected;
-    for (std::uint32_t i = 0; i < 32; ++i) {
-      const Sge sge = source.sge((31 - i) * 300, i == 5 ? 0 : 200 + i);
+    for (std::uint32_t i = 0; i < sges; ++i) {
+      const Sge sge = source.sge((sges - 1 - i) * spacing, i == 1 ? 0 : 2 * spacing / 3 + i);
       const ByteVector bytes = a.read(host::VirtualAddress{sge.address}, sge.length);
       send.local.push_back(sge);
       expected.insert(expected.end(), bytes.begin(), bytes.end());
@@ -159,7 +161,7 @@ TEST_CASE_METHOD(Bench, "a message is gathered from, and scattered to, lists of 
   });
 }
 
-TEST_CASE_METHOD(Bench, "BlueFlame is faster than a doorbell") {
+BENCH_TEST(connectx, "BlueFlame is faster than a doorbell") {
   run([&] {
     const Region source = a.patterned(8);
     const Region sink = b.context->make_region(8, all_rights);
@@ -175,39 +177,12 @@ TEST_CASE_METHOD(Bench, "BlueFlame is faster than a doorbell") {
       return ends.a.complete(write).visible_at - start;
     };
     // It saves the round trip that fetches the WQE.
-    const Time round_trip = 2 * presets::connectx3().config().pcie.latency;
+    const Time round_trip = 2 * card.config().pcie.latency;
     CHECK(latency(true) + round_trip < latency(false));
   });
 }
 
-TEST_CASE_METHOD(Bench, "rings wrap, and so do their 16-bit counters", "[slow]") {
-  run([&] {
-    const Ends ends = connect({.capacity = {.send_requests = 8, .receive_requests = 8}});
-    const Region source = a.patterned(4);
-    const Region sink = b.context->make_region(4);
-    std::array<SendRequest, 7> list;
-    for (std::uint32_t first = 0; first < 66'000; first += list.size()) {
-      for (std::uint32_t i = 0; i < list.size(); ++i) {
-        ends.b.post_receive(sink.whole(), first + i);
-        list.at(i) = {.id = first + i,
-                      .opcode = Opcode::send_with_imm,
-                      .local = {source.whole()},
-                      .immediate = first + i,
-                      .signaled = i == 6};
-      }
-      require(ends.a.qp.post_sends(list), "post");
-      for (std::uint32_t i = first; i < first + list.size(); ++i) {
-        const Completion received = ends.b.next();
-        if (received.id != i || received.immediate != i)
-          FAIL("message " << i << " is out of place");
-      }
-      REQUIRE(ends.a.next().work == hca::work_id(a.lid, ends.a.qp.number(), first + 6));
-    }
-    CHECK(ends.a.qp.send_room() == ends.a.qp.capacity().send_requests);
-  });
-}
-
-TEST_CASE_METHOD(Bench, "PSNs wrap in the middle of a message") {
+BENCH_TEST(infiniband, "PSNs wrap in the middle of a message") {
   const Opcode opcode = GENERATE(Opcode::rdma_write, Opcode::rdma_read);
   run([&] {
     const Ends ends = connect({}, {.path_mtu = 256, .starting_psn = 0xfffffe});
@@ -227,7 +202,7 @@ TEST_CASE_METHOD(Bench, "PSNs wrap in the middle of a message") {
   });
 }
 
-TEST_CASE_METHOD(Bench, "UC carries sends and writes with no acknowledgement") {
+BENCH_TEST(infiniband, "UC carries sends and writes with no acknowledgement") {
   run([&] {
     const Ends ends = connect({.service = Service::uc});
     const Region source = a.patterned(5000);
@@ -248,7 +223,7 @@ TEST_CASE_METHOD(Bench, "UC carries sends and writes with no acknowledgement") {
   });
 }
 
-TEST_CASE_METHOD(Bench, "UD delivers a datagram with the right Q_Key, after room for a GRH") {
+BENCH_TEST(infiniband, "UD delivers a datagram with the right Q_Key, after room for a GRH") {
   run([&] {
     const End from = make_end(a, {.service = Service::ud, .qkey = 5});
     const End to = make_end(b, {.service = Service::ud, .qkey = 7});
@@ -271,14 +246,14 @@ TEST_CASE_METHOD(Bench, "UD delivers a datagram with the right Q_Key, after room
   });
 }
 
-TEST_CASE_METHOD(Bench, "two QPs of one card, in two contexts, reach each other") {
+BENCH_TEST(any_card, "two QPs of one card, in two contexts, reach each other") {
   run([&] {
     Context& other = a.device->open_context();
-    CHECK(other.info().uar_page != a.context->info().uar_page);
+    if (has(card, infiniband)) CHECK(other.info().uar_page != a.context->info().uar_page);
     Cq& cq = other.create_cq(8);
     const End from = make_end(a);
     const End to{cq, other.create_qp({.send_cq = &cq})};
-    verbs::connect(from.qp, to.qp);
+    join(from.qp, to.qp);
     const Region source = a.patterned(5000);
     const Region sink = other.make_region(5000);
     to.post_receive(sink.whole());
@@ -288,7 +263,7 @@ TEST_CASE_METHOD(Bench, "two QPs of one card, in two contexts, reach each other"
   });
 }
 
-TEST_CASE_METHOD(Bench, "a lost packet is sent again, and the message arrives once") {
+BENCH_TEST(any_card, "a lost packet is sent again, and the message arrives once") {
   const auto kind = GENERATE(fabric::PacketKind::send, fabric::PacketKind::ack);
   const std::uint32_t size = GENERATE(100, 10'000);
   run([&] {
@@ -306,7 +281,7 @@ TEST_CASE_METHOD(Bench, "a lost packet is sent again, and the message arrives on
   });
 }
 
-TEST_CASE_METHOD(Bench, "a requester gives up after its retries") {
+BENCH_TEST(infiniband, "a requester gives up after its retries") {
   run([&] {
     record_packets();
     const ConnectionSettings settings{.timeout = 4, .retry_count = 2, .rnr_retry = 1};

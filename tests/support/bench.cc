@@ -5,6 +5,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "models/hca/iwarp/connections.h"
+
 namespace hcasim::test {
 namespace {
 
@@ -19,7 +21,42 @@ constexpr Time time_limit = std::chrono::seconds{300};
   throw std::runtime_error{message};
 }
 
+void shake_hands(hca::iwarp::Connections& client, const verbs::Qp& active,
+                 hca::iwarp::Connections& server, const verbs::Qp& passive,
+                 const hca::iwarp::Offer& offer) {
+  using Event = hca::iwarp::ConnectionEvent;
+  constexpr std::uint16_t port = 7471;
+  const auto events = std::make_shared<std::vector<Event>>();
+  const auto note = [events](const Event& event) { events->push_back(event); };
+  const auto await = [&](Event::Kind kind, std::ptrdiff_t count) {
+    const Time deadline = sim::now() + 10 * patience;
+    for (Time pause = std::chrono::microseconds{2};
+         std::ranges::count(*events, kind, &Event::kind) < count; pause += pause / 2) {
+      if (sim::now() > deadline) throw std::runtime_error{"no connection was made"};
+      sim::sleep_for(pause);
+    }
+    return std::ranges::find(*events, kind, &Event::kind)->id;
+  };
+
+  client.set_handler(note);
+  server.set_handler(note);
+  server.listen(port);
+  if (!client.connect(active.number(), 0, {passive.lid(), port}, offer) ||
+      !server.accept(await(Event::Kind::requested, 1), passive.number(), offer)) {
+    throw std::runtime_error{"a card would not connect a QP"};
+  }
+  await(Event::Kind::established, 2);
+  server.stop_listening(port);
+  sim::sleep_for(std::chrono::microseconds{20});  // for the ready-to-receive message
+}
+
 }  // namespace
+
+fabric::Config fabric_for(const Card& card) {
+  fabric::Config config = presets::default_fabric();
+  config.link = std::ranges::max(card.abilities.links);
+  return config;
+}
 
 Node::Node(sim::Simulation& simulation, const presets::NodeConfig& config, fabric::Port& port,
            hca::Lid address, presets::Family family)
@@ -73,10 +110,11 @@ verbs::Completion End::complete(const verbs::SendRequest& request) const {
 hca::QpState End::state() const { return require(qp.query(), "query a QP").state.value(); }
 
 Bench::Bench(const BenchOptions& options)
-    : simulation{options.mode},
+    : card{*options.card},
+      simulation{options.mode},
       network{simulation, options.fabric, 2, options.seed},
-      a{simulation, options.node, network.port(0), fabric::lid_of_node(0), options.family},
-      b{simulation, options.node, network.port(1), fabric::lid_of_node(1), options.family} {
+      a{simulation, options.node, network.port(0), fabric::lid_of_node(0), card.family},
+      b{simulation, options.node, network.port(1), fabric::lid_of_node(1), card.family} {
   if (options.boot) run({[this] { a.boot(); }, [this] { b.boot(); }});
 }
 
@@ -102,11 +140,21 @@ End Bench::make_end(Node& node, verbs::QpConfig config) {
 
 Ends Bench::connect(const verbs::QpConfig& config, const verbs::ConnectionSettings& settings) {
   const Ends ends{make_end(a, config), make_end(b, config)};
-  verbs::connect(ends.a.qp, ends.b.qp, settings, settings);
+  join(ends.a.qp, ends.b.qp, settings);
   return ends;
 }
 
+void Bench::join(verbs::Qp& active, verbs::Qp& passive, const verbs::ConnectionSettings& settings) {
+  if (has(card, infiniband)) return verbs::connect(active, passive, settings, settings);
+  const auto stack_of = [this](const verbs::Qp& qp) -> hca::iwarp::Connections& {
+    return *(qp.lid() == a.lid ? a : b).card.engine().connections();
+  };
+  shake_hands(stack_of(active), active, stack_of(passive), passive,
+              {.ird = settings.max_dest_rd_atomic, .ord = settings.max_rd_atomic});
+}
+
 void Bench::record_packets() {
+  if (!has(card, infiniband)) return;
   network.sent().attach([this](const fabric::PacketSent& sent) {
     const ConstBytes payload = sent.packet.payload_bytes();
     packets.push_back(

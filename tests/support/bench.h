@@ -12,6 +12,7 @@
 #include "models/hca/engine.h"
 #include "models/presets/preset.h"
 #include "sim/simulation.h"
+#include "tests/support/cards.h"
 
 namespace hcasim::test {
 
@@ -20,10 +21,13 @@ using ByteVector = std::vector<std::uint8_t>;
 inline constexpr hca::Access all_rights =
     hca::Access::local_write | hca::remote_rights | hca::Access::mw_bind;
 
+// The default fabric, on the card's fastest link.
+fabric::Config fabric_for(const Card& card);
+
 struct BenchOptions {
-  presets::Family family = presets::Family::mlx4;
-  presets::NodeConfig node = presets::connectx3().config();
-  fabric::Config fabric = presets::default_fabric();
+  const Card* card = &presets::connectx3();
+  presets::NodeConfig node = card->config();
+  fabric::Config fabric = fabric_for(*card);
   sim::Scheduler::Mode mode = sim::Scheduler::Mode::skip_idle_cycles;
   std::uint64_t seed = 1;
   bool boot = true;
@@ -84,6 +88,7 @@ class Bench {
   using Body = std::function<void()>;
 
   explicit Bench(const BenchOptions& options = {});
+  explicit Bench(const Card& both) : Bench{BenchOptions{.card = &both}} {}
 
   // Runs each body in a thread until all have returned. What one throws, as a failed REQUIRE does,
   // comes out here. Throws std::runtime_error if they can never return.
@@ -94,10 +99,13 @@ class Bench {
   static End make_end(Node& node, verbs::QpConfig config = {});
   // One on each node, connected.
   Ends connect(const verbs::QpConfig& config = {}, const verbs::ConnectionSettings& settings = {});
+  // Connects two QPs in INIT, on whichever nodes. On iWARP that takes a handshake.
+  void join(verbs::Qp& active, verbs::Qp& passive, const verbs::ConnectionSettings& settings = {});
 
-  // Fills `packets` from now on.
+  // Fills `packets` from now on, with those of InfiniBand.
   void record_packets();
 
+  const Card& card;
   sim::Simulation simulation;
   fabric::Network network;
   Node a;
