@@ -59,6 +59,8 @@ Adapter::~Adapter() = default;
 
 hca::Engine& Adapter::engine() const { return parts_->engine; }
 
+host::PciFunction& Adapter::function() const { return *parts_->card; }
+
 std::unique_ptr<Device> Adapter::open_device() const { return parts_->open(); }
 
 }  // namespace hcasim::verbs

@@ -26,6 +26,8 @@ class Adapter {
 
   // For observers, and for injecting faults. Software reaches the card only through its device.
   hca::Engine& engine() const;
+  // For standing between the card and its slot.
+  host::PciFunction& function() const;
   // Boots the card, from a sim::Thread. Throws Error.
   std::unique_ptr<Device> open_device() const;
 

@@ -42,7 +42,7 @@ CARD_TEST(memory_extensions,
     CHECK_FALSE(received.immediate);
     CHECK(s.bench.b.read(s.memory.address, 5000) == s.bench.a.read(s.buffer.address, 5000));
     CHECK(s.peer.next().opcode == CompletionOpcode::send);
-    if (!has(card, infiniband)) return;
+    if (!has(s.bench.card, infiniband)) return;
     CHECK_FALSE(s.bench.packets.at(1).headers.invalidate_key);
     CHECK(s.bench.packets.at(2).headers.invalidate_key == raw(key));
   });
@@ -69,7 +69,7 @@ CARD_TEST(memory_extensions,
     s.peer.post(Scene::send_with_invalidate(key));
     CHECK(s.owner.next().invalidated == key);
     s.by_owner(s.fast_register(key));
-    if (has(card, infiniband)) CHECK_FALSE(s.peer.cq.has_completion());
+    if (has(s.bench.card, infiniband)) CHECK_FALSE(s.peer.cq.has_completion());
     CHECK(s.peer.next().status == Status::success);
     CHECK_FALSE(s.owner.cq.has_completion());
     CHECK(s.reaches(key));

@@ -35,11 +35,11 @@ class CommandTap final : public host::PciFunction {
       std::ranges::copy(write.data(), &hcr_.at(write.offset - hcr_start));
       if (write.offset + write.size == hcr_start + hcr_.size()) record(words_of(hcr_));
     }
-    node_.card.on_write(write);
+    node_.card.function().on_write(write);
   }
 
   void on_read(std::uint32_t bar, std::uint64_t offset, Bytes into) override {
-    node_.card.on_read(bar, offset, into);
+    node_.card.function().on_read(bar, offset, into);
   }
 
   void record(const Words& hcr) {
