@@ -147,7 +147,7 @@ Ends Bench::connect(const verbs::QpConfig& config, const verbs::ConnectionSettin
 void Bench::join(verbs::Qp& active, verbs::Qp& passive, const verbs::ConnectionSettings& settings) {
   if (has(card, infiniband)) return verbs::connect(active, passive, settings, settings);
   const auto stack_of = [this](const verbs::Qp& qp) -> hca::iwarp::Connections& {
-    return *(qp.lid() == a.lid ? a : b).card.engine().connections();
+    return *(qp.lid() == a.lid ? a : b).driver().connections();
   };
   shake_hands(stack_of(active), active, stack_of(passive), passive,
               {.ird = settings.max_dest_rd_atomic, .ord = settings.max_rd_atomic});
