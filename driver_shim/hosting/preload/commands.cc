@@ -10,6 +10,7 @@
 #include <cstring>
 
 #include "driver_shim/hosting/preload/connection.h"
+#include "driver_shim/hosting/preload/mmio.h"
 #include "driver_shim/hosting/preload/system.h"
 
 namespace hcasim::hosting::preload {
@@ -82,6 +83,7 @@ ssize_t write_command(int descriptor, const File& file, const void* data, std::s
   if (size > buffer.size()) return fail_with(EINVAL);
   const std::span command{buffer.data(), size};
   if (!copy_from_program(command, data)) return fail_with(EFAULT);
+  send_stray_stores();
 
   const protocol::Request request{.operation = protocol::Operation::command,
                                   .file = file.id,

@@ -164,6 +164,15 @@ void end_stores() {
   --store_depth;
 }
 
+// The caller may hold a lock of the provider's that the owner of ours is waiting for.
+void send_stray_stores() {
+  if (page_count == 0 || capture() == Capture::trap) return;
+  if (store_depth != 0 || pthread_mutex_trylock(&store_lock) != 0) return;
+  ++store_depth;
+  record_landed_stores();
+  end_stores();
+}
+
 bool is_device_address(const void* address) { return page_at(address) != nullptr; }
 
 void record_store(const void* address, std::uint64_t value, std::size_t size) {

@@ -21,6 +21,10 @@ void forget_device_pages(const void* address, std::size_t size);
 void begin_stores();
 void end_stores();
 
+// Without traps, sends what a verb that cannot be wrapped has left behind: libmthca rings a CQ's
+// doorbell when it destroys or resets a QP. It never waits for another thread.
+void send_stray_stores();
+
 // The rest need begin_stores().
 
 bool is_device_address(const void* address);

@@ -3,6 +3,8 @@
 
 #include <infiniband/verbs.h>
 
+#include <array>
+
 #include "driver_shim/hosting/preload/connection.h"
 #include "driver_shim/hosting/preload/interpose.h"
 #include "driver_shim/hosting/preload/mmio.h"
@@ -33,7 +35,47 @@ std::uint64_t key_of(const void* object) { return reinterpret_cast<std::uintptr_
 const ProviderOps& ops_of(const ibv_context* context) { return *context_ops.find(key_of(context)); }
 const ProviderCqOps& ops_of(const ibv_cq_ex* cq) { return *cq_ops.find(key_of(cq)); }
 
-// Runs a verb that rings a doorbell, and returns once the simulator has its stores.
+// Calls the provider. Without traps, only its last store to each word can be found afterwards, so
+// what is there already must be taken first.
+template <typename Verb>
+int watch(Verb verb) {
+  if (capture() == Capture::trap) return verb();
+  begin_stores();
+  record_landed_stores();
+  const int result = verb();
+  record_landed_stores();
+  end_stores();
+  return result;
+}
+
+// libmthca rings the same doorbell again for every 255 requests of a list. So without traps, a long
+// list is posted in pieces. They are copies, because other threads may be posting the same list.
+template <typename WorkRequest, typename Post>
+int post_in_pieces(WorkRequest* list, WorkRequest** refused, Post post) {
+  constexpr std::size_t piece_length = 64;
+  const auto after = [](WorkRequest* request, std::size_t count) {
+    for (; request != nullptr && count != 0; --count) request = request->next;
+    return request;
+  };
+  if (capture() == Capture::trap) return post(list, refused);
+  while (after(list, piece_length) != nullptr) {
+    std::array<WorkRequest, piece_length> piece;
+    WorkRequest* const first = list;
+    for (WorkRequest& copy : piece) {
+      copy = *list;
+      copy.next = &copy == &piece.back() ? nullptr : &copy + 1;
+      list = list->next;
+    }
+    WorkRequest* bad = piece.data();
+    if (const int error = watch([&] { return post(piece.data(), &bad); }); error != 0) {
+      *refused = after(first, bad - piece.data());
+      return error;
+    }
+  }
+  return watch([&] { return post(list, refused); });
+}
+
+// Runs a verb that always rings a doorbell, and returns once the simulator has its stores.
 template <typename Verb>
 int ring(Verb verb) {
   const InsideVerb inside;
@@ -44,7 +86,6 @@ int ring(Verb verb) {
     result = verb();
   } else {
     result = verb();
-    record_landed_stores();
   }
   end_stores();
   note_progress();
@@ -58,7 +99,9 @@ void spend_on_each(const WorkRequest* list, const WorkRequest* refused, Picoseco
 
 int post_send(ibv_qp* qp, ibv_send_wr* list, ibv_send_wr** refused) {
   return ring([&] {
-    const int error = ops_of(qp->context).plain.post_send(qp, list, refused);
+    const int error = post_in_pieces(list, refused, [qp](ibv_send_wr* piece, ibv_send_wr** bad) {
+      return ops_of(qp->context).plain.post_send(qp, piece, bad);
+    });
     spend(run_status().costs.post_call);
     spend_on_each(list, error != 0 ? *refused : nullptr, run_status().costs.post_send);
     return error;
@@ -68,12 +111,13 @@ int post_send(ibv_qp* qp, ibv_send_wr* list, ibv_send_wr** refused) {
 int bind_mw(ibv_qp* qp, ibv_mw* window, ibv_mw_bind* bind) {
   return ring([&] {
     spend(run_status().costs.post_call + run_status().costs.post_send);
-    return ops_of(qp->context).plain.bind_mw(qp, window, bind);
+    return watch([&] { return ops_of(qp->context).plain.bind_mw(qp, window, bind); });
   });
 }
 
 int req_notify_cq(ibv_cq* cq, int solicited_only) {
-  return ring([&] { return ops_of(cq->context).plain.req_notify_cq(cq, solicited_only); });
+  const auto arm = [&] { return ops_of(cq->context).plain.req_notify_cq(cq, solicited_only); };
+  return ring([&] { return watch(arm); });
 }
 
 // The card reads receives from memory, so it must not find one ahead of the thread's time.
@@ -81,20 +125,22 @@ template <typename Verb>
 int post_receives(ibv_recv_wr* list, ibv_recv_wr** refused, Verb verb) {
   const InsideVerb inside;
   catch_up();
-  const int error = verb();
+  const int error = post_in_pieces(list, refused, verb);
   spend_on_each(list, error != 0 ? *refused : nullptr, run_status().costs.post_recv);
   note_progress();
   return error;
 }
 
 int post_recv(ibv_qp* qp, ibv_recv_wr* list, ibv_recv_wr** refused) {
-  return post_receives(list, refused,
-                       [&] { return ops_of(qp->context).plain.post_recv(qp, list, refused); });
+  return post_receives(list, refused, [qp](ibv_recv_wr* piece, ibv_recv_wr** bad) {
+    return ops_of(qp->context).plain.post_recv(qp, piece, bad);
+  });
 }
 
 int post_srq_recv(ibv_srq* srq, ibv_recv_wr* list, ibv_recv_wr** refused) {
-  return post_receives(
-      list, refused, [&] { return ops_of(srq->context).plain.post_srq_recv(srq, list, refused); });
+  return post_receives(list, refused, [srq](ibv_recv_wr* piece, ibv_recv_wr** bad) {
+    return ops_of(srq->context).plain.post_srq_recv(srq, piece, bad);
+  });
 }
 
 void account_for_poll(const void* cq, int completions) {
@@ -106,7 +152,7 @@ void account_for_poll(const void* cq, int completions) {
 int poll_cq(ibv_cq* cq, int most, ibv_wc* completions) {
   const InsideVerb inside;
   catch_up();
-  const int count = ops_of(cq->context).plain.poll_cq(cq, most, completions);
+  const int count = watch([&] { return ops_of(cq->context).plain.poll_cq(cq, most, completions); });
   account_for_poll(cq, count);
   return count;
 }

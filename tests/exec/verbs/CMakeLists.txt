@@ -1,13 +1,16 @@
 find_library(IBVERBS_LIBRARY ibverbs REQUIRED)
+find_library(RDMACM_LIBRARY rdmacm REQUIRED)
 
-add_library(verbs_fixture OBJECT card.cc endpoint.cc host.cc link.cc main.cc)
+add_library(verbs_fixture OBJECT call.cc card.cc endpoint.cc host.cc link.cc main.cc)
 target_include_directories(verbs_fixture PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(verbs_fixture PUBLIC Catch2::Catch2 ${IBVERBS_LIBRARY})
+target_link_libraries(verbs_fixture PUBLIC Catch2::Catch2 ${IBVERBS_LIBRARY} ${RDMACM_LIBRARY})
 
 add_executable(exec_tests $<TARGET_OBJECTS:test_runner>
+  doorbell_test.cc
   error_test.cc
   event_test.cc
   invalidate_test.cc
+  iwarp_test.cc
   misuse_test.cc
   process_test.cc
   transfer_test.cc

@@ -1,4 +1,4 @@
-// An open device, and ownership of what is made on it. The cases in this folder know libibverbs
+// An open device, and ownership of what is made on it. The cases in this folder know rdma-core
 // and nothing of the simulator, so they run on any card that has the features in their tags.
 #pragma once
 
@@ -62,6 +62,7 @@ class Card {
 
   ibv_context* context() const { return context_.get(); }
   bool is_ethernet() const { return port.link_layer == IBV_LINK_LAYER_ETHERNET; }
+  bool is_iwarp() const { return context_->device->transport_type == IBV_TRANSPORT_IWARP; }
   ibv_ah_attr path_to(const Card& peer) const;
 
   // The next asynchronous event, already acknowledged.

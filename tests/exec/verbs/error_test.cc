@@ -4,7 +4,7 @@
 namespace hcasim::test {
 namespace {
 
-TEST_CASE_METHOD(Hosts, "a bad lkey fails its request and flushes the rest of the QP") {
+TEST_CASE_METHOD(Hosts, "a bad lkey fails its request and flushes the rest of the QP", "[ib]") {
   Link link{*this};
   const Slice good = client.at(0, 80);
   Slice bad = good;

@@ -4,6 +4,10 @@ namespace hcasim::test {
 
 Link::Link(Hosts& hosts, const QpSettings& settings)
     : requester{hosts.client, settings}, responder{hosts.server, settings} {
+  if (hosts.client.card.is_iwarp()) {
+    call.emplace().connect(requester, responder);
+    return;
+  }
   requester.connect(hosts.server.card, responder.qp()->qp_num);
   responder.connect(hosts.client.card, requester.qp()->qp_num);
 }
@@ -63,7 +67,12 @@ void Link::fails(const Request& request, const Statuses& allowed) {
 
 void Link::is_denied(ibv_wr_opcode opcode, const Remote& remote) {
   const Slice local = requester.host.fresh(0, remote.memory.length());
-  fails(request::rdma(opcode, local, remote), {IBV_WC_REM_ACCESS_ERR});
+  Statuses allowed{IBV_WC_REM_ACCESS_ERR};
+  // TCP may acknowledge a write before the key is checked, and a Terminate names no request.
+  if (call)
+    allowed = {IBV_WC_SUCCESS, IBV_WC_REM_ACCESS_ERR, IBV_WC_REM_OP_ERR, IBV_WC_WR_FLUSH_ERR};
+  if (opcode != IBV_WR_RDMA_WRITE) allowed.erase(IBV_WC_SUCCESS);
+  fails(request::rdma(opcode, local, remote), allowed);
   responder.await_state(IBV_QPS_ERR);
 }
 

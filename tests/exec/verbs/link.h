@@ -1,7 +1,9 @@
 // Two connected endpoints, and whole exchanges between them with their results checked.
 #pragma once
 
-#include "tests/exec/verbs/endpoint.h"
+#include <optional>
+
+#include "tests/exec/verbs/call.h"
 
 namespace hcasim::test {
 
@@ -30,6 +32,7 @@ struct Link {
   // The responder refuses the key, which stops both ends.
   void is_denied(ibv_wr_opcode opcode, const Remote& remote);
 
+  std::optional<Call> call;  // on iWARP; ending it would flush the endpoints, so it outlasts them
   Endpoint requester;
   Endpoint responder;
 

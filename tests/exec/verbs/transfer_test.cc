@@ -24,13 +24,13 @@ TEST_CASE_METHOD(Hosts, "a send's gather list and a receive's scatter list need 
 }
 
 TEST_CASE_METHOD(Hosts, "a send may carry its data inline, or have none") {
-  Link link{*this, {.max_inline = 128}};
+  Link link{*this, {.max_inline = client.card.is_iwarp() ? 48U : 128U}};
   const Slice buffer = server.at(96, 256);
   const WrId receive = link.responder.post_receive({buffer});
   WrId id = 0;
 
   SECTION("inline data needs no key, and may be reused at once") {
-    Bytes unregistered(101, 0x3c);
+    Bytes unregistered(client.card.is_iwarp() ? 47 : 101, 0x3c);
     buffer.expect(unregistered);
     id = link.requester.post(
         request::send({Slice{unregistered}}).flags(IBV_SEND_INLINE | IBV_SEND_SIGNALED));
@@ -41,11 +41,15 @@ TEST_CASE_METHOD(Hosts, "a send may carry its data inline, or have none") {
     id = link.requester.post(request::send({}));
     link.responder.received(receive, 0);
   }
-  SECTION("only an immediate") {
-    id = link.requester.post(request::send({}).immediate(0xa1b2c3d4));
-    CHECK(ntohl(link.responder.received(receive, 0, IBV_WC_WITH_IMM).imm_data) == 0xa1b2c3d4);
-  }
   server.check_memory();
+  link.requester.sent(id, IBV_WC_SEND);
+}
+
+TEST_CASE_METHOD(Hosts, "a send may have only an immediate", "[ib]") {
+  Link link{*this};
+  const WrId receive = link.responder.post_receive({server.at(96, 256)});
+  const WrId id = link.requester.post(request::send({}).immediate(0xa1b2c3d4));
+  CHECK(ntohl(link.responder.received(receive, 0, IBV_WC_WITH_IMM).imm_data) == 0xa1b2c3d4);
   link.requester.sent(id, IBV_WC_SEND);
 }
 
@@ -79,13 +83,17 @@ TEST_CASE_METHOD(Hosts, "queues wrap many times while only some sends are signal
   server.check_memory();
 }
 
-TEST_CASE_METHOD(Hosts, "RDMA writes and reads reach a region, and an immediate takes a receive") {
+TEST_CASE_METHOD(Hosts, "RDMA writes and reads reach a region") {
   Link link{*this};
   const Remote region = server.expose(server.at(8192, 40000), may_read | may_write);
   link.write(region.part(0, 1));
   link.write(region.part(61, 11000));
   link.read(region.part(5, 21003));
+}
 
+TEST_CASE_METHOD(Hosts, "an RDMA write with an immediate takes a receive", "[ib]") {
+  Link link{*this};
+  const Remote region = server.expose(server.at(8192, 40000), may_write);
   const Slice data = client.at(50000, 2700);
   const Remote destination = region.part(33000, data.length());
   const WrId receive = link.responder.post_receive({server.at(0, 512)});  // Stays as it is.
