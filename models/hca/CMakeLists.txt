@@ -14,6 +14,18 @@ target_sources(hcasim_models PRIVATE
   ib/responder.cc
   ib/transmit_stage.cc
   ib/transport.cc
+  iwarp/connection_table.cc
+  iwarp/failures.cc
+  iwarp/negotiation.cc
+  iwarp/placement.cc
+  iwarp/receive_stage.cc
+  iwarp/request_stage.cc
+  iwarp/response_stage.cc
+  iwarp/segments.cc
+  iwarp/stack.cc
+  iwarp/tcp.cc
+  iwarp/transmit_stage.cc
+  iwarp/transport.cc
   key_engine.cc
   key_rules.cc
   key_table.cc

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "models/hca/iwarp/config.h"
 #include "sim/names.h"
 #include "sim/time.h"
 
@@ -54,6 +55,8 @@ struct Config {
   bool memory_extensions = false;
   StrongOrdering strong_ordering = StrongOrdering::acknowledged;
   RefusedInvalidate refused_invalidate = RefusedInvalidate::silence;
+
+  iwarp::Config tcp;
 };
 
 }  // namespace hcasim::hca

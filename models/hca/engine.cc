@@ -7,6 +7,7 @@
 #include "fabric/port.h"
 #include "models/hca/core.h"
 #include "models/hca/ib/transport.h"
+#include "models/hca/iwarp/transport.h"
 #include "models/hca/qp_commands.h"
 #include "models/hca/stages/completion_stage.h"
 #include "models/hca/stages/doorbell_stage.h"
@@ -22,7 +23,8 @@ namespace hcasim::hca {
 namespace {
 
 std::unique_ptr<Transport> make_transport(Core& core, fabric::Port& port) {
-  return ib::make_transport(core, port);
+  return is_ethernet(port.link_kind()) ? iwarp::make_transport(core, port)
+                                       : ib::make_transport(core, port);
 }
 
 }  // namespace
@@ -109,6 +111,8 @@ void Engine::flush_again(Qpn qpn, WorkQueue queue) { hca::flush_again(parts_->co
 void Engine::set_general_services_qp(std::optional<Qpn> qpn) {
   parts_->core.general_services_qp = qpn;
 }
+
+iwarp::Connections* Engine::connections() { return parts_->transport->connections(); }
 
 void Engine::set_gid(const Gid& gid) { parts_->core.chip.gid = gid; }
 

@@ -26,6 +26,10 @@ class Port;
 
 namespace hcasim::hca {
 
+namespace iwarp {
+class Connections;
+}
+
 enum class CommandStatus {
   ok,
   again,  // a table entry is on its way from host memory
@@ -105,6 +109,8 @@ class Engine {
   void set_general_services_qp(std::optional<Qpn> qpn);
   // The port's own address, for global route headers.
   void set_gid(const Gid& gid);
+  // Null on InfiniBand, where software connects QPs by itself.
+  iwarp::Connections* connections();
 
   CommandStatus create_srq(Srqn srqn, const SrqContext& context);
   CommandStatus destroy_srq(Srqn srqn);

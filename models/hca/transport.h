@@ -14,6 +14,9 @@ class Transport {
  public:
   virtual ~Transport() = default;
 
+  // See Engine::connections().
+  virtual iwarp::Connections* connections() { return nullptr; }
+
   // Whether it can run a QP with this context, in a state from INIT to SQD.
   virtual bool accepts(const QpContext& context, QpState state) const = 0;
   // Whether it can carry the operation. Key operations and NOPs need no carrying.
