@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "driver_shim/mlx4/device.h"
+#include "driver_shim/mthca/device.h"
 #include "fabric/port.h"
 #include "models/mlx4/card.h"
 
@@ -37,12 +38,21 @@ Adapter::Parts plug_mlx4(const Slot& slot) {
       }};
 }
 
+Adapter::Parts plug_mthca(const Slot& slot, mthca::Chip chip) {
+  auto card = std::make_unique<mthca::Card>(slot.simulation, slot.config.card, slot.host.pcie(),
+                                            slot.port, chip);
+  const auto open = [&host = slot.host, &made = *card, linking = slot.config.receive_linking] {
+    return std::make_unique<mthca::Device>(host, made, linking);
+  };
+  return {std::move(card), open};
+}
+
 Adapter::Parts plug(presets::Family family, const Slot& slot) {
   switch (family) {
     case presets::Family::mlx4: return plug_mlx4(slot);
 
-    case presets::Family::tavor:
-    case presets::Family::arbel: break;
+    case presets::Family::tavor: return plug_mthca(slot, mthca::Chip::tavor);
+    case presets::Family::arbel: return plug_mthca(slot, mthca::Chip::arbel);
 
     case presets::Family::i40iw: break;
   }

@@ -6,6 +6,7 @@
 #include "driver_shim/hosting/ucma/iwarp/transport.h"
 #include "driver_shim/hosting/uverbs/file.h"
 #include "driver_shim/mlx4/abi.h"
+#include "driver_shim/mthca/abi.h"
 #include "sim/simulation.h"
 #include "sim/thread.h"
 
@@ -15,7 +16,7 @@ namespace {
 using OpenedFile = verbs::Result<std::shared_ptr<DeviceFile>>;
 
 const uverbs::Family& family_of(const HostedNode& node) {
-  for (const uverbs::Family* family : {&mlx4::hosted_family()}) {
+  for (const uverbs::Family* family : {&mlx4::hosted_family(), &mthca::hosted_family()}) {
     if (node.device_name.starts_with(family->name)) return *family;
   }
   throw verbs::Error{verbs::Errno::eopnotsupp, "find a provider for " + node.device_name};

@@ -1,5 +1,7 @@
 #include "driver_shim/mellanox/mtt_table.h"
 
+#include <algorithm>
+#include <array>
 #include <bit>
 
 namespace hcasim::mellanox {
@@ -26,8 +28,16 @@ Result<MttRun> MttTable::allocate(std::span<const host::BusAddress> pages) {
 }
 
 void MttTable::write(MttRun run, std::span<const host::BusAddress> pages) {
-  std::uint32_t index = run.first;
-  for (const host::BusAddress page : pages) store(index++, MttEntry::of_page(raw(page)));
+  constexpr std::size_t burst_entries = 64;
+  std::array<std::uint8_t, burst_entries * MttEntry::size> burst{};
+  for (std::uint32_t done = 0; done < pages.size(); done += burst_entries) {
+    const std::size_t count = std::min(pages.size() - done, burst_entries);
+    Bytes room = burst;
+    for (const host::BusAddress page : pages.subspan(done, count)) {
+      room = MttEntry::of_page(raw(page)).store(room);
+    }
+    store(run.first + done, ConstBytes{burst}.first(count * MttEntry::size));
+  }
 }
 
 }  // namespace hcasim::mellanox

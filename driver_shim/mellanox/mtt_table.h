@@ -36,7 +36,8 @@ class MttTable {
  private:
   // Gives the entries memory, if they may have none.
   virtual Errno back(MttRun /*run*/) { return Errno::ok; }
-  virtual void store(std::uint32_t index, const MttEntry& entry) = 0;
+  // At most 64 entries, which lie in one page of the table.
+  virtual void store(std::uint32_t first, ConstBytes entries) = 0;
 
   verbs::BuddyAllocator runs_;
 };

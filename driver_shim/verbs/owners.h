@@ -62,4 +62,10 @@ std::vector<Name> owned_by(ContextId context, const std::map<Name, Record>& obje
   return owned;
 }
 
+template <typename Name, typename Record>
+std::optional<ContextId> owner_in(const std::map<Name, Record>& objects, Name name) {
+  const auto found = objects.find(name);
+  return found == objects.end() ? std::nullopt : std::optional{found->second.context};
+}
+
 }  // namespace hcasim::verbs

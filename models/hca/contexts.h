@@ -30,6 +30,10 @@ struct Ring {
   std::uint64_t offset_of(std::uint32_t counter) const {
     return offset + std::uint64_t{slot_of(counter)} * stride;
   }
+  // The reverse. An address outside the ring gives some slot inside it.
+  std::uint32_t slot_at(std::uint64_t address) const {
+    return slot_of(static_cast<std::uint32_t>((address - offset) / stride));
+  }
   // A count in 32 bits that has the same slot, on a lap of the same parity.
   std::uint32_t counter_for(std::uint64_t count) const {
     const std::uint64_t two_laps = 2 * std::uint64_t{entries};

@@ -60,6 +60,7 @@ struct SendDoorbell {
   // For SendLayout::chains. With no count, the chain runs until a WQE names no other.
   WqeLink first;
   std::optional<std::uint32_t> count;
+  std::optional<std::uint64_t> first_address;  // in place of its slot; see Ring::slot_at()
 };
 
 // For ReceiveNotice::doorbell.

@@ -8,8 +8,7 @@ namespace hcasim::hca {
 void ReceiveQueue::credit(const Ring& ring, const ReceiveDoorbell& doorbell) {
   if (doorbell.count == 0 || left() + doorbell.count > ring.entries) return;
   if (!std::exchange(has_link, true)) {
-    next_slot =
-        ring.slot_of(static_cast<std::uint32_t>((doorbell.address - ring.offset) / ring.stride));
+    next_slot = ring.slot_at(doorbell.address);
     next_bytes = 0;
   }
   credits.push({posted, doorbell.bytes});

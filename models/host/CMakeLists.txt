@@ -3,5 +3,6 @@ target_sources(hcasim_models PRIVATE
   frame_table.cc
   pcie.cc
   pcie_link.cc
+  pcix_bus.cc
   sparse_memory.cc
 )

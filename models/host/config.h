@@ -18,6 +18,7 @@ struct PcieConfig {
   std::uint32_t write_buffer_bytes = 0;
   Time latency{};
   Time memory_latency{};
+  std::uint32_t pcix_mhz = 0;  // if not 0, the slot is PCI-X, and has no generation or lanes
 };
 
 struct CpuCosts {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "models/host/pcie_link.h"
+#include "models/host/pcix_bus.h"
 #include "sim/invariant.h"
 #include "sim/thread.h"
 
@@ -22,20 +24,25 @@ void check_burst(const sim::BufferRef& buffer, std::uint32_t offset, std::uint32
             "a DMA burst lies within its buffer");
 }
 
+std::unique_ptr<BusTiming> timing_of(const PcieConfig& config) {
+  if (config.pcix_mhz != 0) return std::make_unique<PcixBus>(config);
+  return std::make_unique<PcieLink>(config);
+}
+
 }  // namespace
 
 Pcie::Pcie(sim::Simulation& simulation, const PcieConfig& config, Memory& memory)
     : Stage{simulation.scheduler, Clock::continuous()},
       config_{config},
       memory_{memory},
-      link_{config} {}
+      link_{timing_of(config)} {}
 
 void Pcie::mmio_write(std::uint32_t bar, std::uint64_t offset, ConstBytes data) {
   invariant(function_ != nullptr, "a card is plugged in");
   invariant(data.size() <= MmioWrite::capacity, "an MMIO write is at most one burst");
   const Time now = scheduler().now();
   const auto size = static_cast<std::uint32_t>(data.size());
-  Store store{link_.mmio_write(now, offset, size), {bar, offset, size, now}};
+  Store store{link_->mmio_write(now, offset, size), {bar, offset, size, now}};
   std::ranges::copy(data, store.write.bytes.begin());
   stores_.push(store);
   if (stores_.size() == 1) wake();
@@ -43,10 +50,10 @@ void Pcie::mmio_write(std::uint32_t bar, std::uint64_t offset, ConstBytes data) 
 
 void Pcie::mmio_read(std::uint32_t bar, std::uint64_t offset, Bytes into) {
   invariant(function_ != nullptr, "a card is plugged in");
-  sim::sleep_until(link_.mmio_read_request(sim::now()));
+  sim::sleep_until(link_->mmio_read_request(sim::now()));
   function_->on_read(bar, offset, into);
   const auto size = static_cast<std::uint32_t>(into.size());
-  sim::sleep_until(link_.mmio_read_completion(sim::now(), offset, size));
+  sim::sleep_until(link_->mmio_read_completion(sim::now(), offset, size));
 }
 
 void Pcie::peek(std::uint32_t bar, std::uint64_t offset, Bytes into) {
@@ -61,7 +68,7 @@ void Pcie::set_interrupt_handler(std::uint32_t vector, std::function<void()> han
 Time Pcie::read(BusAddress address, sim::BufferRef into, std::uint32_t offset,
                 std::uint32_t length) {
   check_burst(into, offset, length);
-  const PcieLink::ReadTimes times = link_.dma_read(scheduler().now(), raw(address), length);
+  const BusTiming::ReadTimes times = link_->dma_read(scheduler().now(), raw(address), length);
   reads_.push({times.requested, {address, std::move(into), offset, length}});
   if (reads_.size() == 1) wake();
   return times.completed;
@@ -79,7 +86,7 @@ Time Pcie::interrupt(std::uint32_t vector) {
 
 Time Pcie::post(Burst burst, std::uint32_t vector) {
   const std::uint32_t length = burst.length;
-  const Time arrival = link_.dma_write(scheduler().now(), raw(burst.address), length);
+  const Time arrival = link_->dma_write(scheduler().now(), raw(burst.address), length);
   writes_.push({arrival, std::move(burst), bytes_written_, vector});
   bytes_written_ += length;
   if (writes_.size() == 1) wake();

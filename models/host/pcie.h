@@ -3,11 +3,12 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 
+#include "models/host/bus_timing.h"
 #include "models/host/config.h"
 #include "models/host/memory.h"
 #include "models/host/pci_function.h"
-#include "models/host/pcie_link.h"
 #include "sim/buffer.h"
 #include "sim/probe.h"
 #include "sim/queue.h"
@@ -58,10 +59,10 @@ class Pcie final : private sim::Stage {
   Time latency() const { return config_.latency; }
 
   // Back-pressure. Either may be in the past, and only a new burst moves it later.
-  Time read_slot_at() const { return link_.tag_free_at(); }
+  Time read_slot_at() const { return link_->tag_free_at(); }
   Time write_room_at(std::uint32_t length) const;
   // When the writes issued so far have all left the card.
-  Time writes_sent_at() const { return link_.writes_end(); }
+  Time writes_sent_at() const { return link_->writes_end(); }
 
   sim::Probe<DmaWritten>& written() { return written_; }
 
@@ -100,7 +101,7 @@ class Pcie final : private sim::Stage {
   PcieConfig config_;
   Memory& memory_;
   PciFunction* function_ = nullptr;
-  PcieLink link_;
+  std::unique_ptr<BusTiming> link_;
   sim::Queue<Read> reads_;
   sim::Queue<Write> writes_;
   sim::Queue<Store> stores_;

@@ -3,32 +3,26 @@
 #include <cstdint>
 #include <vector>
 
+#include "models/host/bus_timing.h"
 #include "models/host/config.h"
 #include "sim/queue.h"
 #include "sim/time.h"
 
 namespace hcasim::host {
 
-// The timing of a PCIe link, with no data and no events. Each call books one transfer that is
-// issued at `now`, and no later call changes its answer.
-class PcieLink {
+// A PCIe link: each direction has wires of its own.
+class PcieLink final : public BusTiming {
  public:
-  struct ReadTimes {
-    Time requested;  // the last request reaches the host
-    Time completed;  // the last completion reaches the card
-  };
-
   explicit PcieLink(const PcieConfig& config);
 
-  ReadTimes dma_read(Time now, std::uint64_t address, std::uint32_t length);
-  // These return when the last byte reaches the far end.
-  Time dma_write(Time now, std::uint64_t address, std::uint32_t length);
-  Time mmio_write(Time now, std::uint64_t address, std::uint32_t length);
-  Time mmio_read_request(Time now);
-  Time mmio_read_completion(Time now, std::uint64_t address, std::uint32_t length);
+  ReadTimes dma_read(Time now, std::uint64_t address, std::uint32_t length) override;
+  Time dma_write(Time now, std::uint64_t address, std::uint32_t length) override;
+  Time mmio_write(Time now, std::uint64_t address, std::uint32_t length) override;
+  Time mmio_read_request(Time now) override;
+  Time mmio_read_completion(Time now, std::uint64_t address, std::uint32_t length) override;
 
-  Time tag_free_at() const { return tag_free_at_[next_tag_]; }
-  Time writes_end() const { return writes_end_; }
+  Time tag_free_at() const override { return tag_free_at_[next_tag_]; }
+  Time writes_end() const override { return writes_end_; }
 
  private:
   Time write_time(std::uint64_t address, std::uint32_t length) const;

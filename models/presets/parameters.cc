@@ -42,16 +42,24 @@ std::string describe(Bounds bounds) { return fmt::format("{} to {}", bounds.min,
 
 void set_slot(host::PcieConfig& pcie, std::string_view text) {
   const std::string wanted = sim::lower_case(text);
+  for (const std::uint32_t megahertz : {66, 100, 133}) {
+    if (wanted != fmt::format("pcix{}", megahertz)) continue;
+    pcie.pcix_mhz = megahertz;
+    return;
+  }
   for (std::uint32_t generation = 1; generation <= 4; ++generation) {
     for (std::uint32_t lanes = 1; lanes <= 16; lanes *= 2) {
       if (wanted != fmt::format("gen{}x{}", generation, lanes)) continue;
       pcie.generation = generation;
       pcie.lanes = lanes;
+      pcie.pcix_mhz = 0;
       return;
     }
   }
   throw BadValue{fmt::format(
-      "'{}' is not a PCIe slot: give gen1 to gen4 and x1, x2, x4, x8 or x16, as in gen3x8", text)};
+      "'{}' is not a PCIe slot: give gen1 to gen4 and x1, x2, x4, x8 or x16, as in gen3x8; "
+      "or pcix66, pcix100 or pcix133",
+      text)};
 }
 
 // Builds the list, with one method for each kind of value.
@@ -158,10 +166,14 @@ void add_keys(Table& table, hca::Config& card) {
   table.count("mpt_cache", card.mpt_cache_entries, "entries", {8, 1 << 20}, "Keys on chip");
   table.count("mtt_cache", card.mtt_cache_entries, "entries", {64, 1 << 22},
               "Page translations on chip, in lines of 8");
+  table.cycles("table_memory", card.table_memory, 1,
+               "A cache miss, on a card that keeps its tables in its own memory");
+  table.rows.back().optional = true;
 }
 
 void add_pcie(Table& table, host::PcieConfig& pcie) {
-  table.rows.push_back({"pcie", "", "gen1x1 to gen4x16", "Generation and width of the slot",
+  table.rows.push_back({"pcie", "", "gen1x1 to gen4x16, or pcix66, pcix100, pcix133",
+                        "Kind, speed and width of the slot",
                         [&pcie](auto text) { set_slot(pcie, text); }});
   table.time("pcie_latency", pcie.latency, "One way between the card and the memory controller");
   table.time("memory_latency", pcie.memory_latency, "Host memory's time to answer a DMA read");

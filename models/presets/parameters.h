@@ -32,6 +32,7 @@ struct Parameter {
   std::string allowed;    // the values that it takes, in words
   std::string meaning;
   std::function<void(std::string_view text)> set;  // throws sim::BadValue
+  bool optional = false;  // only the presets of cards that have the part set it
 };
 
 std::vector<Parameter> parameters_of(NodeConfig& config);

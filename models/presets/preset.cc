@@ -14,6 +14,7 @@ Config configure(std::span<const Setting> settings) {
   Config config;
   for (const Parameter& parameter : parameters_of(config)) {
     const auto setting = std::ranges::find(settings, parameter.name, &Setting::parameter);
+    if (setting == settings.end() && parameter.optional) continue;
     invariant(setting != settings.end(), "a preset sets every parameter");
     parameter.set(setting->value);
   }
@@ -35,7 +36,7 @@ sim::Names<Origin> names(Origin /*tag*/) {
 NodeConfig Preset::config() const { return configure<NodeConfig>(settings); }
 
 std::span<const Preset* const> all_presets() {
-  static const std::array presets{&connectx3()};
+  static const std::array presets{&connectx3(), &tavor(), &arbel()};
   return presets;
 }
 

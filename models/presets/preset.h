@@ -79,6 +79,8 @@ struct Preset {
 };
 
 const Preset& connectx3();
+const Preset& tavor();
+const Preset& arbel();
 std::span<const Preset* const> all_presets();
 // Ignores letter case. Null if there is none.
 const Preset* find_preset(std::string_view name);

@@ -110,9 +110,6 @@ void Cqs::destroy_all(ContextId context) {
   }
 }
 
-std::optional<ContextId> Cqs::owner_of(Cqn cqn) const {
-  const auto found = records_.find(cqn);
-  return found == records_.end() ? std::nullopt : std::optional{found->second.context};
-}
+std::optional<ContextId> Cqs::owner_of(Cqn cqn) const { return verbs::owner_in(records_, cqn); }
 
 }  // namespace hcasim::mlx4::driver

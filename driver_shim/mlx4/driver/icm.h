@@ -61,8 +61,8 @@ class MttTable final : public mellanox::MttTable {
 
  private:
   Errno back(MttRun run) override { return icm_.map(table_, run.first, run.entries()); }
-  void store(std::uint32_t index, const mellanox::MttEntry& entry) override {
-    icm_.write(table_.address_of(index), entry.bytes);
+  void store(std::uint32_t first, ConstBytes entries) override {
+    icm_.write(table_.address_of(first), entries);
   }
 
   Icm& icm_;

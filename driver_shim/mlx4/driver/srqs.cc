@@ -112,9 +112,6 @@ void Srqs::destroy_all(ContextId context) {
   }
 }
 
-std::optional<ContextId> Srqs::owner_of(Srqn srqn) const {
-  const auto found = records_.find(srqn);
-  return found == records_.end() ? std::nullopt : std::optional{found->second.context};
-}
+std::optional<ContextId> Srqs::owner_of(Srqn srqn) const { return verbs::owner_in(records_, srqn); }
 
 }  // namespace hcasim::mlx4::driver

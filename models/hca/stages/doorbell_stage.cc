@@ -59,7 +59,8 @@ void DoorbellStage::add_chain(QueuePair& qp, const SendDoorbell& doorbell) {
   const Ring& ring = qp.context.send_ring;
   if (doorbell.count == 0U || qp.send.chains.size() >= ring.entries) return;
   Chain chain{qp.send.chains_announced++, doorbell.first, doorbell.count};
-  chain.next.slot = ring.slot_of(chain.next.slot);
+  chain.next.slot = doorbell.first_address ? ring.slot_at(*doorbell.first_address)
+                                           : ring.slot_of(chain.next.slot);
   qp.send.chains.push(chain);
 }
 

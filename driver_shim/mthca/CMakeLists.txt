@@ -1,0 +1,24 @@
+target_sources(hcasim_driver_shim PRIVATE
+  abi.cc
+  driver/calls.cc
+  driver/core.cc
+  driver/cqs.cc
+  driver/description.cc
+  driver/driver.cc
+  driver/event_queue.cc
+  driver/fmrs.cc
+  driver/groups.cc
+  driver/keys.cc
+  driver/qp_context.cc
+  driver/qps.cc
+  driver/srqs.cc
+  geometry.cc
+  provider/context.cc
+  provider/cq.cc
+  provider/qp.cc
+  provider/receive_queue.cc
+  provider/send_queue.cc
+  provider/slots.cc
+  provider/srq.cc
+  provider/wqe_builder.cc
+)

@@ -1,0 +1,141 @@
+#include <array>
+#include <vector>
+
+#include "models/mthca/chip.h"
+#include "models/presets/preset.h"
+
+namespace hcasim::presets {
+namespace {
+
+constexpr std::string_view not_used = "the card has no such operation";
+
+// Nothing is published of either chip's insides, so they share one guess at the pipeline.
+constexpr std::array infinihost_settings{
+    assumed("clock", "167", "133", "250", "no core clock is published"),
+    assumed("doorbell_latency", "12", "4", "48"),
+    assumed("doorbell_interval", "8", "2", "32"),
+    assumed("doorbell_fifo", "64", "16", "256"),
+    assumed("wqe_fetch_latency", "24", "8", "64"),
+    assumed("wqe_fetch_interval", "16", "4", "64"),
+    assumed("wqe_fetch_fifo", "4", "2", "16"),
+    assumed("wqe_fetch_bytes", "256", "64", "512"),
+    assumed("wqe_prefetch", "8", "2", "16"),
+    assumed("requester_latency", "64", "24", "160"),
+    assumed("requester_interval", "64", "24", "160"),
+    assumed("requester_fifo", "8", "4", "16"),
+    assumed("transmit_latency", "32", "8", "64"),
+    assumed("transmit_interval", "8", "2", "24"),
+    assumed("receive_latency", "96", "32", "200"),
+    assumed("receive_interval", "48", "16", "128"),
+    assumed("reply_latency", "48", "16", "160"),
+    assumed("reply_interval", "48", "16", "128"),
+    assumed("reply_fifo", "8", "4", "16"),
+    assumed("retire_latency", "16", "4", "64"),
+    assumed("retire_interval", "8", "2", "32"),
+    assumed("completion_latency", "24", "8", "64"),
+    assumed("completion_interval", "16", "4", "48"),
+    assumed("completion_fifo", "16", "8", "64"),
+    assumed("command", "4000", "500", "40000"),
+
+    published("memory_extensions", "false", "no MEM_MGT_EXTENSIONS, as ibv_devinfo reports it"),
+    assumed("strong_ordering", "acknowledged", "acknowledged", "acknowledged", not_used),
+    assumed("refused_invalidate", "nak", "nak", "nak", not_used),
+    assumed("key_fifo", "1", "1", "1", not_used),
+    assumed("bind", "1", "1", "1", not_used),
+    assumed("fast_register", "1", "1", "1", not_used),
+    assumed("fast_register_page", "1", "1", "1", not_used),
+    assumed("invalidate", "1", "1", "1", not_used),
+    assumed("qp_cache", "32", "8", "256"),
+    assumed("mpt_cache", "64", "16", "256"),
+    assumed("mtt_cache", "512", "128", "2048"),
+
+    assumed("memory_latency", "120ns", "70ns", "200ns"),
+    assumed("pcie_write_buffer", "8KiB", "4KiB", "32KiB"),
+
+    assumed("cpu_post_call", "40ns", "20ns", "150ns"),
+    assumed("cpu_post_request", "60ns", "20ns", "200ns"),
+    assumed("cpu_post_receive", "60ns", "20ns", "200ns"),
+    assumed("cpu_doorbell", "80ns", "25ns", "300ns"),
+    assumed("cpu_blueflame_chunk", "0ns", "0ns", "0ns", not_used),
+    assumed("cpu_poll", "100ns", "40ns", "250ns"),
+    assumed("cpu_interrupt", "6us", "3us", "15us"),
+    assumed("cpu_protocol", "300ns", "100ns", "4us"),
+};
+
+constexpr std::array tavor_settings{
+    assumed("wqe_fetch_slots", "1", "1", "1", "only a WQE's link says where the next one is"),
+    assumed("receive_prefetch", "1", "1", "4", "the same"),
+    assumed("table_memory", "24", "12", "64", "DDR memory on the card"),
+    published("pcie", "pcix133", "the card's host interface"),
+    assumed("pcie_latency", "600ns", "300ns", "900ns"),
+    assumed("pcie_link_layer", "4", "0", "10"),
+    assumed("pcie_max_payload", "2048", "512", "4096"),
+    assumed("pcie_max_read_request", "512", "512", "4096", "the PCI-X default"),
+    assumed("pcie_completion", "512", "128", "4096"),
+    assumed("pcie_outstanding_reads", "4", "2", "8"),
+    assumed("cpu_map_page", "60ns", "20ns", "200ns", "an uncached store to the card"),
+};
+
+constexpr std::array arbel_settings{
+    assumed("wqe_fetch_slots", "4", "1", "8", "the ring is linked before it is used"),
+    assumed("receive_prefetch", "4", "1", "8"),
+    published("pcie", "gen1x8", "the card's host interface"),
+    assumed("pcie_latency", "400ns", "250ns", "700ns"),
+    assumed("pcie_link_layer", "6", "2", "10"),
+    assumed("pcie_max_payload", "128", "128", "256", "usual for chipsets of its time"),
+    assumed("pcie_max_read_request", "512", "256", "4096", "the PCIe default"),
+    assumed("pcie_completion", "64", "64", "128", "usual for chipsets of its time"),
+    assumed("pcie_outstanding_reads", "16", "4", "32"),
+    assumed("cpu_map_page", "10ns", "5ns", "40ns"),
+};
+
+std::vector<Setting> with_infinihost_settings(std::span<const Setting> own) {
+  std::vector<Setting> all{infinihost_settings.begin(), infinihost_settings.end()};
+  all.insert(all.end(), own.begin(), own.end());
+  return all;
+}
+
+Abilities abilities_of(mthca::Chip chip) {
+  using enum fabric::LinkKind;
+  constexpr std::uint32_t bytes_before_inline_data = 36;
+  const mthca::Limits limits = mthca::limits_of(chip);
+  const bool is_tavor = chip == mthca::Chip::tavor;
+  return {.links = is_tavor ? std::vector{sdr} : std::vector{sdr, ddr},
+          .max_mtu = mthca::max_mtu,
+          .max_queue_pairs = mthca::qp_table.usable(),
+          .max_keys = mthca::key_table.usable(),
+          .max_queue_depth = limits.max_wqes,
+          .max_srqs = mthca::srq_table.usable(),
+          .max_srq_depth = limits.max_wqes,
+          .max_inline_bytes = limits.max_wqe_bytes - bytes_before_inline_data,
+          .max_message_bytes = mthca::max_message_bytes,
+          .fmr = true,
+          .memory_extensions = false,
+          .linked_receives = is_tavor};
+}
+
+}  // namespace
+
+const Preset& tavor() {
+  static const std::vector<Setting> settings = with_infinihost_settings(tavor_settings);
+  static const Preset preset{.name = "tavor",
+                             .title = "Mellanox InfiniHost, MT23108 (mthca)",
+                             .family = Family::tavor,
+                             .device_prefix = "mthca",
+                             .abilities = abilities_of(mthca::Chip::tavor),
+                             .settings = settings};
+  return preset;
+}
+
+const Preset& arbel() {
+  static const std::vector<Setting> settings = with_infinihost_settings(arbel_settings);
+  static const Preset preset{.name = "arbel",
+                             .title = "Mellanox InfiniHost III Ex, mem-free (mthca)",
+                             .family = Family::arbel,
+                             .device_prefix = "mthca",
+                             .abilities = abilities_of(mthca::Chip::arbel),
+                             .settings = settings};
+  return preset;
+}
+
+}  // namespace hcasim::presets
