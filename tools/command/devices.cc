@@ -27,8 +27,9 @@ std::string parameter_table(const std::vector<presets::Parameter>& parameters,
                {"origin", Align::left},
                {"plausible range", Align::left}}};
   for (const presets::Parameter& parameter : parameters) {
-    const auto& setting =
-        *std::ranges::find(settings, parameter.name, &presets::Setting::parameter);
+    const auto found = std::ranges::find(settings, parameter.name, &presets::Setting::parameter);
+    if (found == settings.end()) continue;
+    const presets::Setting& setting = *found;
     table.add_row({parameter.name, std::string{setting.value}, std::string{parameter.unit},
                    std::string{sim::name_of(setting.origin)}, range_of(setting)});
     const std::string basis =
