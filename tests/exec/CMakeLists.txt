@@ -14,28 +14,36 @@ function(exec_test name)
   endif()
 endfunction()
 
-# A server and its client, started in both ways. The server has the second card.
+# A server and its client, started in each of the card's ways. The server has the second card.
 function(exec_pair device name pattern server client)
-  foreach(starter server script)
+  foreach(starter IN LISTS card_STARTERS)
     exec_test("${device} ${name}, by ${starter}"
               check_pair ${starter} ${device} ${pattern} ${server} ${client})
   endforeach()
 endfunction()
 
-# exec_device(DEVICE PREFIX text PYVERBS count DEVINFO field=value... [LACKS feature...])
+# exec_device(DEVICE PREFIX text PYVERBS count LACKS feature... STARTERS server|script...
+#             DEVINFO field=value...)
 # Runs everything that the device has the features for. Those are also the tags of the cases:
 #   ib            the InfiniBand transport, whose QPs connect without rdma_cm
+#   iwarp         the other transport
 #   uc, ud, xrc   those services
 #   srq, atomics
 #   mw1, mw2      memory windows of each type
 function(exec_device device)
-  cmake_parse_arguments(PARSE_ARGV 1 card "" "PREFIX;PYVERBS" "DEVINFO;LACKS")
+  cmake_parse_arguments(PARSE_ARGV 1 card "" "PREFIX;PYVERBS" "DEVINFO;LACKS;STARTERS")
   set(hosted hcasim exec --device ${device} --)
   set(server "-p $PORT -d ${card_PREFIX}1")
   set(client "-p $PORT -d ${card_PREFIX}0")
 
   exec_test("${device} ibv_devinfo" ${hosted} check_devinfo ${card_PREFIX} ${card_DEVINFO})
   exec_test("${device} pyverbs" ${hosted} check_pyverbs ${card_PREFIX}0 ${card_PYVERBS})
+
+  list(TRANSFORM card_LACKS REPLACE ".+" "~[\\0]" OUTPUT_VARIABLE exclusions)
+  string(JOIN "" selection ${exclusions})
+  set(cases exec_tests --warn NoTests ${selection})
+  exec_test("${device} verbs cases" ${hosted} ${cases})
+  exec_test("${device} verbs cases, with wrapped ops" env HCASIM_CAPTURE=wrap ${hosted} ${cases})
 
   set(rping "rping -p $PORT -a 127.0.0.2 -C 10 -vV")
   exec_pair(${device} rping "rdma-ping-9:" "${rping} -s" "${rping} -c")
@@ -50,9 +58,6 @@ function(exec_device device)
   set(connections -R)
   if(NOT ib IN_LIST card_LACKS)
     list(APPEND connections "")
-    list(TRANSFORM card_LACKS REPLACE ".+" "~[\\0]" OUTPUT_VARIABLE exclusions)
-    string(JOIN "" selection "*" ${exclusions})
-    exec_test("${device} verbs cases" ${hosted} exec_tests --warn NoTests ${selection})
     exec_test("${device} timed ib_write_lat" check_timed ${device} ${card_PREFIX})
 
     set(programs rc uc ud srq xsrq)
@@ -86,7 +91,7 @@ function(exec_device device)
   endforeach()
 endfunction()
 
-exec_device(connectx3 PREFIX mlx4_ PYVERBS 86
+exec_device(connectx3 PREFIX mlx4_ PYVERBS 86 LACKS iwarp STARTERS server script
             DEVINFO vendor_id=0x02c9 vendor_part_id=4099 link_layer=InfiniBand max_sge=32
                     max_qp_wr=16351 max_cqe=4194303 device_cap_flags=0x057e9c66
                     atomic_cap=ATOMIC_HCA active_width=4X)
