@@ -59,7 +59,8 @@ TEST_CASE_METHOD(Workspace, "a program that cannot be hosted is refused, with th
   CHECK_THAT(run.err, Contains(reason));
 }
 
-TEST_CASE_METHOD(Workspace, "a lack of descriptors is named, wherever it strikes") {
+// Tagged to keep it from the sanitizers, whose own checks need descriptors.
+TEST_CASE_METHOD(Workspace, "a lack of descriptors is named, wherever it strikes", "[slow]") {
   const std::string limit = std::to_string(GENERATE(range(8, 12)));
   const Finished run = finish(
       start({"sh", "-c", "ulimit -n " + limit + "; exec \"$0\" exec -- true", HCASIM_COMMAND}));
