@@ -1,6 +1,7 @@
 #include <catch2/catch.hpp>
 #include <csignal>
 #include <map>
+#include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "tests/scenarios/load/samples.h"
@@ -156,6 +157,30 @@ sweep: {workload.io_size: [4KiB], workload.ios: [32], fabric: [{mtu: 256}]})"),
   ]
 }
 )");
+}
+
+TEST_CASE("findings and a lack of calibration reach both reports from a point's process") {
+  const PointResult point{.findings = {{.rule = checker::Rule::tavor_recv_unlinked,
+                                        .message = "no link",
+                                        .node = "a",
+                                        .srq = 64,
+                                        .wqe = 0,
+                                        .cycle = 99,
+                                        .count = 2}},
+                          .uncalibrated = {"x722"}};
+  Outcome outcome{study_of(iser_sample), {}};
+  tools::run_in_children(
+      1, 1, [&](std::size_t) { return PointResult{point}; },
+      [&](std::size_t, PointResult result) { outcome.points.push_back(std::move(result)); });
+  REQUIRE(outcome.points.at(0) == point);
+
+  const auto json = nlohmann::json::parse(tools::results_json(outcome)).at("points").at(0);
+  CHECK(json.at("findings") == R"([{"rule": "tavor-recv-unlinked", "message": "no link",
+                                    "node": "a", "srq": 64, "wqe": 0, "cycle": 99, "count": 2}])"_json);
+  CHECK(json.at("uncalibrated") == R"(["x722"])"_json);
+  CHECK_THAT(tools::terminal_report(outcome),
+             Contains("\ntavor-recv-unlinked: no link (on a, 2 times, first at cycle 99)\n") &&
+                 Contains("The x722 is uncalibrated"));
 }
 
 TEST_CASE_METHOD(Workspace, "a file that cannot be replaced leaves no draft behind") {

@@ -1,5 +1,6 @@
 hcasim_tests(iser scenarios
   capture_test.cc
+  cards_test.cc
   rules_test.cc
   workload_test.cc
 )

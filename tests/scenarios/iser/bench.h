@@ -8,17 +8,20 @@
 
 namespace hcasim::scenarios::iser {
 
-// Pieces of YAML. Each but `rest` continues a flow mapping.
+// Pieces of YAML. Each of the first three continues a flow mapping.
 struct Text {
   std::string workload;
   std::string host;
   std::string array;
   std::string rest;
+  std::string host_device = "connectx3";
+  std::string array_device = "connectx3";
 };
 
 inline Scenario scenario_of(const Text& text) {
-  const std::string yaml = "name: test\nnodes:\n  host: {device: connectx3, " + text.host +
-                           "}\n  array: {device: connectx3, " + text.array +
+  const std::string yaml = "name: test\nnodes:\n  host: {device: " + text.host_device + ", " +
+                           text.host + "}\n  array: {device: " + text.array_device + ", " +
+                           text.array +
                            "}\nworkload: {kind: iser, initiator: host, target: array, " +
                            text.workload + "}\n" + text.rest;
   return parse_study(yaml, "test.yaml").point(0);

@@ -1,5 +1,6 @@
 hcasim_tests(load scenarios
   bad_input_test.cc
+  cards_test.cc
   settings_test.cc
   text_test.cc
 )

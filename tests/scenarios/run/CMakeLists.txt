@@ -1,4 +1,6 @@
 hcasim_tests(run scenarios
+  cards_test.cc
+  checker_test.cc
   faults_test.cc
   historian_test.cc
   notes_test.cc

@@ -1,0 +1,129 @@
+#include <fmt/format.h>
+
+#include "tests/scenarios/run/run.h"
+
+// Scripts and perftest on each card.
+namespace hcasim::scenarios::testing {
+namespace {
+
+using Catch::Contains;
+
+Scenario shipped(const std::string& name, const Settings& settings = {}) {
+  std::vector<Override> overrides;
+  for (const std::string& setting : settings) overrides.push_back(parse_override(setting, "--set"));
+  return load_study("scenarios/" + name + ".yaml", overrides).point(0);
+}
+
+Scenario on_x722(std::string_view steps) {
+  return script_of(steps, {"nodes.client.device=x722", "nodes.server.device=x722",
+                           "regions.near.access=[local_write, remote_read, remote_write]"});
+}
+
+TEST_CASE("every perftest runs on every card that has its operation") {
+  const presets::Preset* card = GENERATE(from_range(presets::all_presets()));
+  const std::string test =
+      GENERATE("write_lat", "send_lat", "read_lat", "atomic_lat", "write_bw", "send_bw", "read_bw");
+  const std::string yaml = fmt::format(
+      "nodes: {{a: {{device: {0}}}, b: {{device: {0}}}}}\n"
+      "workload: {{kind: perftest, test: {1}, client: a, server: b, iterations: 60}}",
+      card->name, test);
+  INFO(yaml);
+  if (test == "atomic_lat" && !card->abilities.atomics) {
+    CHECK_THROWS_WITH(scenario_of(yaml), Contains("does not support atomics"));
+    return;
+  }
+  const Scenario scenario = scenario_of(yaml);
+  const PointResult result = passing(scenario);
+  CHECK(metric(result, "retransmits") == 0);
+  if (!test.ends_with("_bw")) {
+    CHECK(metric(result, "latency_median_us") > to_microseconds(scenario.fabric.switch_latency));
+    return;
+  }
+  // Large messages fill most of the link, or of a slower bus.
+  const double link_gbps =
+      8e-3 * MiB / to_microseconds(data_rate(scenario.fabric.link).time_for(MiB));
+  CHECK(metric(result, "bandwidth_gbps") < link_gbps);
+  CHECK(metric(result, "bandwidth_gbps") > link_gbps / 2);
+}
+
+TEST_CASE("an X722 fast-registers, serves a read and invalidates, past the wrap of the tag") {
+  const PointResult result = passing(on_x722(R"(
+  - repeat:
+      count: 300
+      steps:
+        - fast_reg: {qp: s, fast_region: fast, region: far, offset: 100, length: 4KiB, access: [remote_read]}
+        - expect_send: {qp: s}
+        - rdma_read: {qp: c, region: near, length: 4KiB, remote: fast}
+        - expect_send: {qp: c}
+        - local_inv: {qp: s, key: fast}
+        - expect_send: {qp: s, opcode: local_inv}
+  - expect_memory: {region: near, length: 4KiB, fill: 0}
+  - expect_memory: {region: near, offset: 4KiB, fill: 0x11})"));
+  CHECK(metric(result, "local_invalidates") == 300);
+  CHECK(result.uncalibrated == std::vector<std::string>{"x722"});
+}
+
+TEST_CASE("invalidate_sink ends the key of a read's sink, after its data has come") {
+  const bool invalidates = GENERATE(false, true);
+  const PointResult result =
+      passing(on_x722(fmt::format(R"(
+  - fast_reg: {{qp: s, fast_region: fast, region: far, length: 4KiB, access: [local_write, remote_write]}}
+  - rdma_read: {{qp: s, region: fast, remote: near, invalidate_sink: {}}}
+  - expect_send: {{qp: s, opcode: fast_reg}}
+  - expect_send: {{qp: s, opcode: rdma_read}}
+  - expect_memory: {{region: far, length: 4KiB, fill: 0x11}}
+  - rdma_write: {{qp: s, region: fast, remote: near}}
+  - expect_send: {{qp: s, status: {}}})",
+                                  invalidates, invalidates ? "loc_prot_err" : "success")));
+  CHECK(metric(result, "local_invalidates") == (invalidates ? 1 : 0));
+}
+
+TEST_CASE("a refused key is explained by its own name on every card") {
+  const presets::Preset* card = GENERATE(from_range(presets::all_presets()));
+  const std::string failure = failure_of(scenario_of(fmt::format(R"(
+nodes: {{a: {{device: {0}}}, b: {{device: {0}}}}}
+queue_pairs: {{p: {{node: a, peer: q}}, q: {{node: b, peer: p}}}}
+regions:
+  near: {{node: a, size: 64, access: [local_write, remote_write]}}
+  closed: {{node: b, size: 64}}
+  other: {{node: b, size: 64}}
+script:
+  - rdma_read: {{qp: p, region: near, remote: closed}}
+  - expect_send: {{qp: p}})",
+                                                                 card->name)));
+  CHECK_THAT(failure, Contains("b refused key") && Contains("(closed)"));
+}
+
+TEST_CASE("late linking on Tavor gives one finding, which names the queue and the first WQE") {
+  const std::string queue = GENERATE("rq", "srq");
+  const PointResult result = passing(shipped("tavor_" + queue + "_late"));
+  REQUIRE(result.findings.size() == 1);
+  const checker::Finding& finding = result.findings.front();
+  CHECK(finding.rule == checker::Rule::tavor_recv_unlinked);
+  CHECK(finding.node == "server");
+  CHECK(finding.qp.has_value() == (queue == "rq"));
+  CHECK(finding.srq.has_value() == (queue == "srq"));
+  CHECK(finding.wqe == 0);
+  CHECK(finding.cycle > 0);
+  CHECK_THAT(finding.message, Contains("receive WQE 0 of"));
+
+  CHECK(passing(shipped("tavor_" + queue + "_prelinked")).findings.empty());
+}
+
+TEST_CASE("a run passes only if exactly the expected rules are broken") {
+  CHECK_THAT(failure_of(shipped("tavor_rq_late", {"expect_findings=[]"})),
+             Contains("broke the rule tavor-recv-unlinked"));
+  CHECK_THAT(failure_of(shipped("tavor_rq_prelinked", {"expect_findings=[tavor-recv-unlinked]"})),
+             Contains("expected the finding tavor-recv-unlinked"));
+}
+
+TEST_CASE("a run that late linking has broken still has its finding") {
+  const PointResult result =
+      run_point(shipped("tavor_rq_prelinked", {"nodes.server.receive_linking=late"}), {});
+  REQUIRE(result.failures.size() == 2);
+  CHECK_THAT(result.failures[0], Contains("expect_memory of first"));
+  CHECK(result.findings.size() == 1);
+}
+
+}  // namespace
+}  // namespace hcasim::scenarios::testing
