@@ -1,4 +1,4 @@
-# The steps of tavor_rq_late.yaml, with a provider that links every slot of the ring to the next
+# The messages of tavor_rq_late.yaml, with a provider that links every slot of the ring to the next
 # when it makes the queue.
 name: A pre-linked receive queue on Tavor
 description: Each message lands in its own buffer, though the queue runs empty between them.

@@ -1,7 +1,7 @@
 # The fault of tavor_rq_late.yaml in a shared receive queue, where it also crosses connections.
 # tavor_srq_prelinked.yaml is the cure.
 name: A late-linked SRQ on Tavor
-description: One client's message overwrites another's, and every completion says success.
+description: One client's message overwrites another's, and its sender is told of success.
 
 nodes:
   server: {device: tavor, receive_linking: late}
@@ -29,7 +29,7 @@ script:
   # The card takes WQE 0 again, though software has put it back on the free list.
   - recv: {srq: pool, region: second}
   - send: {qp: r, region: twos}
-  - expect_recv: {qp: from_right}
+  - expect_send: {qp: r}
   - expect_memory: {region: first, fill: 2}
   - expect_memory: {region: second, fill: 0}
 

@@ -1,4 +1,4 @@
-# The steps of tavor_srq_late.yaml, with a provider that keeps the SRQ's free list linked for the
+# The messages of tavor_srq_late.yaml, with a provider that keeps the SRQ's free list linked for the
 # card. It never posts the list's last slot, so a posted WQE always names the next to be posted.
 name: A pre-linked SRQ on Tavor
 description: Each message lands in its own buffer, also once the free list has changed its order.

@@ -193,6 +193,10 @@ std::string KeyHistorian::tell(const Card& card, const hca::KeyChanged& event) c
     case KeyChange::invalidated_remotely:
       return fmt::format("invalidated by a send-with-invalidate from {} to {}",
                          node_name(event.peer), qp);
+    case KeyChange::mapped:
+      return fmt::format("mapped as {:#010x} by the driver: {}", raw(event.entry.key),
+                         describe_grant(event.entry));
+    case KeyChange::unmapped: return "unmapped by the driver";
   }
   broken_invariant("every change of a key has its words");
 }

@@ -175,8 +175,7 @@ void Engine::drop_cached_tables() {
 
 void Engine::note_key_rewritten(std::uint32_t index, const KeyEntry& entry) {
   const Chip& chip = parts_->core.chip;
-  const KeyChange change =
-      entry.state == KeyState::valid ? KeyChange::fast_registered : KeyChange::invalidated_locally;
+  const KeyChange change = entry.state == KeyState::valid ? KeyChange::mapped : KeyChange::unmapped;
   chip.probes.key_changed.emit({chip.now(), chip.cycle(), change, index, entry});
 }
 

@@ -18,6 +18,8 @@ enum class KeyChange : std::uint8_t {
   fast_registered,
   invalidated_locally,
   invalidated_remotely,
+  mapped,  // an FMR, by the CPU
+  unmapped,
 };
 
 // Emitted when the change takes effect. Invalidating a free key counts too.

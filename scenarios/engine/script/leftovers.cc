@@ -13,11 +13,16 @@ using Notes = std::vector<std::string>;
 
 // The first error is the cause, and the rest are flushes.
 void note_errors(const ScriptQp& qp, verbs::Cq& cq, std::string_view queue, Notes& notes) {
-  while (const std::optional<verbs::Completion> completion = cq.poll()) {
-    if (completion->status == verbs::Status::success) continue;
-    notes.push_back(fmt::format("No step took a {} completion on {} with status {}.", queue,
-                                qp.spec.name, sim::name_of(completion->status)));
-    return;
+  try {
+    while (const std::optional<verbs::Completion> completion = cq.poll()) {
+      if (completion->status == verbs::Status::success) continue;
+      notes.push_back(fmt::format("No step took a {} completion on {} with status {}.", queue,
+                                  qp.spec.name, sim::name_of(completion->status)));
+      return;
+    }
+  } catch (const verbs::Error& error) {
+    notes.push_back(fmt::format("No step took a {} completion on {}, and the provider {}.", queue,
+                                qp.spec.name, error.what()));
   }
 }
 

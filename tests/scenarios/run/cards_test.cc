@@ -121,7 +121,7 @@ TEST_CASE("a run that late linking has broken still has its finding") {
   const PointResult result =
       run_point(shipped("tavor_rq_prelinked", {"nodes.server.receive_linking=late"}), {});
   REQUIRE(result.failures.size() == 2);
-  CHECK_THAT(result.failures[0], Contains("expect_memory of first"));
+  CHECK_THAT(result.failures[0], Contains("cannot match a CQE"));
   CHECK(result.findings.size() == 1);
 }
 
