@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "driver_shim/i40iw/device.h"
 #include "driver_shim/mlx4/device.h"
 #include "driver_shim/mthca/device.h"
 #include "fabric/port.h"
@@ -47,6 +48,15 @@ Adapter::Parts plug_mthca(const Slot& slot, mthca::Chip chip) {
   return {std::move(card), open};
 }
 
+Adapter::Parts plug_i40iw(const Slot& slot) {
+  auto card =
+      std::make_unique<i40iw::Card>(slot.simulation, slot.config.card, slot.host.pcie(), slot.port);
+  const auto open = [&host = slot.host, &made = *card] {
+    return std::make_unique<i40iw::Device>(host, made);
+  };
+  return {std::move(card), open};
+}
+
 Adapter::Parts plug(presets::Family family, const Slot& slot) {
   switch (family) {
     case presets::Family::mlx4: return plug_mlx4(slot);
@@ -54,7 +64,7 @@ Adapter::Parts plug(presets::Family family, const Slot& slot) {
     case presets::Family::tavor: return plug_mthca(slot, mthca::Chip::tavor);
     case presets::Family::arbel: return plug_mthca(slot, mthca::Chip::arbel);
 
-    case presets::Family::i40iw: break;
+    case presets::Family::i40iw: return plug_i40iw(slot);
   }
   broken_invariant("every family has a card and a driver");
 }

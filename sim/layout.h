@@ -12,7 +12,7 @@
 
 namespace hcasim::sim {
 
-// A big-endian hardware structure whose fields are declared once, as types:
+// A hardware structure, big-endian by default, whose fields are declared once, as types:
 //
 //   struct Segment : Layout<Segment, 16> {
 //     using qpn = Bits<Qpn, 0x04, 31, 8>;
@@ -20,7 +20,7 @@ namespace hcasim::sim {
 //   segment.set<Segment::qpn>(qpn);
 //
 // A field of another structure, or one that lies outside this one, does not compile.
-template <typename Self, std::size_t Size>
+template <typename Self, std::size_t Size, boost::endian::order Order = boost::endian::order::big>
 struct Layout {
   static constexpr std::uint32_t size = Size;
 
@@ -72,8 +72,7 @@ struct Layout {
     const auto number = static_cast<std::uint64_t>(value);
     invariant(number <= F::max, "a value fits its field");
     const std::uint64_t merged = (word<F>() & ~(F::max << F::shift)) | (number << F::shift);
-    boost::endian::endian_store<std::uint64_t, F::width, boost::endian::order::big>(
-        &bytes[F::offset], merged);
+    boost::endian::endian_store<std::uint64_t, F::width, Order>(&bytes[F::offset], merged);
   }
 
   std::array<std::uint8_t, Size> bytes{};
@@ -82,8 +81,7 @@ struct Layout {
   template <typename F>
   std::uint64_t word() const {
     static_assert(std::is_same_v<typename F::Owner, Self>, "the field is another structure's");
-    return boost::endian::endian_load<std::uint64_t, F::width, boost::endian::order::big>(
-        &bytes[F::offset]);
+    return boost::endian::endian_load<std::uint64_t, F::width, Order>(&bytes[F::offset]);
   }
 };
 

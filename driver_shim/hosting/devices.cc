@@ -5,6 +5,7 @@
 #include "driver_shim/hosting/ucma/ib/transport.h"
 #include "driver_shim/hosting/ucma/iwarp/transport.h"
 #include "driver_shim/hosting/uverbs/file.h"
+#include "driver_shim/i40iw/abi.h"
 #include "driver_shim/mlx4/abi.h"
 #include "driver_shim/mthca/abi.h"
 #include "sim/simulation.h"
@@ -16,7 +17,8 @@ namespace {
 using OpenedFile = verbs::Result<std::shared_ptr<DeviceFile>>;
 
 const uverbs::Family& family_of(const HostedNode& node) {
-  for (const uverbs::Family* family : {&mlx4::hosted_family(), &mthca::hosted_family()}) {
+  for (const uverbs::Family* family :
+       {&mlx4::hosted_family(), &mthca::hosted_family(), &i40iw::hosted_family()}) {
     if (node.device_name.starts_with(family->name)) return *family;
   }
   throw verbs::Error{verbs::Errno::eopnotsupp, "find a provider for " + node.device_name};

@@ -140,6 +140,7 @@ struct QpSpec {
   bool signal_all = false;  // for a card that keeps this in the QP, and not in each WQE
   bool no_send_prefetch = false;
   bool block_multicast_loopback = false;
+  std::uint64_t completion_context = 0;  // for a card that repeats it in every CQE
 
   // If not, `receive` and `doorbell_record` are ignored. XRC ignores `receive_cq` too.
   bool has_receive_queue() const { return !srq && service != Service::xrc; }

@@ -80,6 +80,7 @@ struct FastRegistration {
   std::uint64_t iova = 0;
   std::uint64_t length = 0;
   std::uint8_t log_page_size = 0;
+  bool zero_based = false;  // the first byte is called 0, and `iova` only places it in its page
 };
 
 // Each opcode reads only the fields that it needs.
@@ -101,6 +102,8 @@ struct SendRequest {
   bool fence = false;
   bool inline_data = false;
   bool invalidate_sink = false;  // a read then invalidates the lkey of its one SGE
+  // On iWARP: it waits for all earlier requests. By default only fast_reg and local_inv do.
+  std::optional<bool> local_fence;
 };
 
 struct ReceiveRequest {

@@ -3,4 +3,5 @@ target_sources(hcasim_models PRIVATE
   infinihost.cc
   parameters.cc
   preset.cc
+  x722.cc
 )

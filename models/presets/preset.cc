@@ -36,7 +36,7 @@ sim::Names<Origin> names(Origin /*tag*/) {
 NodeConfig Preset::config() const { return configure<NodeConfig>(settings); }
 
 std::span<const Preset* const> all_presets() {
-  static const std::array presets{&connectx3(), &tavor(), &arbel()};
+  static const std::array presets{&connectx3(), &tavor(), &arbel(), &x722()};
   return presets;
 }
 

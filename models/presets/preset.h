@@ -81,6 +81,7 @@ struct Preset {
 const Preset& connectx3();
 const Preset& tavor();
 const Preset& arbel();
+const Preset& x722();
 std::span<const Preset* const> all_presets();
 // Ignores letter case. Null if there is none.
 const Preset* find_preset(std::string_view name);

@@ -85,6 +85,11 @@ class ProviderAbi {
                       const ProviderData& data) = 0;
   virtual Errno shape(verbs::QpSpec& spec, QpCapacity& capacity, const ProviderData& data) = 0;
 
+  // After an extended modify_qp has succeeded.
+  virtual Errno finish_modify(verbs::Qpn /*qpn*/, const ProviderData& /*data*/) {
+    return Errno::ok;
+  }
+
   virtual verbs::CqModeration max_moderation() const = 0;
   // Leaves out the host.
   virtual Result<BarWindow> map(const verbs::ContextInfo& context, std::uint64_t offset,

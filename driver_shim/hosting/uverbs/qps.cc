@@ -42,7 +42,10 @@ Errno File::modify_qp(Call& /*call*/, const ib_uverbs_modify_qp& request) {
 
 // All that it adds is a rate limit, which no card here has.
 Errno File::modify_qp_ex(Call& call, const ib_uverbs_ex_modify_qp& request) {
-  const Errno outcome = modify_qp(call, request.base);
+  Errno outcome = modify_qp(call, request.base);
+  if (outcome != Errno::ok) return outcome;
+  const auto qp = objects_.find<QpObject>(request.base.qp_handle);
+  outcome = qp ? abi_->finish_modify((*qp)->qpn, call.provider()) : qp.error();
   if (outcome != Errno::ok) return outcome;
   using Reply = ib_uverbs_ex_modify_qp_resp;
   return call.answer(Reply{.response_length = call.length_of<Reply>()});
