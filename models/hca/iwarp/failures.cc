@@ -36,6 +36,7 @@ Report report_for_key(KeyRefusal key, bool in_write) {
     case KeyFault::not_permitted:
     case KeyFault::window_as_lkey:
     case KeyFault::no_remote_rights:
+    case KeyFault::cannot_be_invalidated:  // under iWARP's rules, only for want of remote rights
     case KeyFault::qp_not_privileged: return access_error(Cause::access_rights);
     default: return unspecified_failure;
   }
