@@ -5,10 +5,12 @@ namespace {
 
 using namespace verbs;
 
+constexpr ConnectionSettings few_reads{.max_rd_atomic = 4, .max_dest_rd_atomic = 4};
+
 BENCH_TEST(infiniband, "a query gives back the attributes that were set") {
   run([&] {
     Qp& qp = make_end(a).qp;
-    QpAttributes change = ready_to_receive(Service::rc, {}, {b.lid, Qpn{0x99}, 0x7f12'3456});
+    QpAttributes change = ready_to_receive(Service::rc, few_reads, {b.lid, Qpn{0x99}, 0x7f12'3456});
     change.path = Path{
         .dlid = b.lid, .service_level = 5, .grh = GlobalRoute{gid_of(b.lid), 0xabcde, 0, 3, 0x20}};
     REQUIRE(qp.modify(change) == Errno::ok);
@@ -30,7 +32,7 @@ BENCH_TEST(infiniband, "a modification is refused with Linux's errno, and change
   run([&] {
     Qp& qp = make_end(a).qp;
     const auto connect_with = [&](auto spoil) {
-      QpAttributes change = ready_to_receive(Service::rc, {}, {b.lid, Qpn{0x99}});
+      QpAttributes change = ready_to_receive(Service::rc, few_reads, {b.lid, Qpn{0x99}});
       spoil(change);
       return qp.modify(change);
     };
@@ -99,10 +101,10 @@ BENCH_TEST(infiniband, "two QPs of one card talk with nothing on the wire") {
   run([&] {
     const Ends ends{make_end(a, {.service = service}), make_end(a, {.service = service})};
     for (const auto& [own, peer] : {std::pair{&ends.a, &ends.b}, std::pair{&ends.b, &ends.a}}) {
-      QpAttributes change = ready_to_receive(service, {}, {a.lid, peer->qp.number()});
+      QpAttributes change = ready_to_receive(service, few_reads, {a.lid, peer->qp.number()});
       if (by_gid) change.path = Path{.grh = GlobalRoute{gid_of(a.lid)}};
       REQUIRE(own->qp.modify(change) == Errno::ok);
-      REQUIRE(own->qp.modify(ready_to_send(service, {})) == Errno::ok);
+      REQUIRE(own->qp.modify(ready_to_send(service, few_reads)) == Errno::ok);
     }
     const Region source = a.patterned(100'000);
     const Region sink = a.context->make_region(100'000);

@@ -17,7 +17,7 @@ struct SharedQueue {
 
   Ends connect(Bench& bench) {
     const Ends ends{Bench::make_end(bench.a), Bench::make_end(bench.b, {.srq = &srq})};
-    verbs::connect(ends.a.qp, ends.b.qp, {.rnr_retry = 0}, {.min_rnr_timer = 1});
+    bench.join(ends.a.qp, ends.b.qp, {.rnr_retry = 0, .min_rnr_timer = 1});
     return ends;
   }
   Errno post(std::uint64_t id) { return srq.post_receive({id, {sink.sge(id * 64, 64)}}); }

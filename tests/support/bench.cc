@@ -144,7 +144,10 @@ Ends Bench::connect(const verbs::QpConfig& config, const verbs::ConnectionSettin
   return ends;
 }
 
-void Bench::join(verbs::Qp& active, verbs::Qp& passive, const verbs::ConnectionSettings& settings) {
+void Bench::join(verbs::Qp& active, verbs::Qp& passive, verbs::ConnectionSettings settings) {
+  const std::uint8_t most_reads = a.driver().attributes().max_qp_rd_atom;
+  settings.max_rd_atomic = std::min(settings.max_rd_atomic, most_reads);
+  settings.max_dest_rd_atomic = std::min(settings.max_dest_rd_atomic, most_reads);
   if (has(card, infiniband)) return verbs::connect(active, passive, settings, settings);
   const auto stack_of = [this](const verbs::Qp& qp) -> hca::iwarp::Connections& {
     return *(qp.lid() == a.lid ? a : b).driver().connections();

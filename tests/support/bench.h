@@ -99,8 +99,9 @@ class Bench {
   static End make_end(Node& node, verbs::QpConfig config = {});
   // One on each node, connected.
   Ends connect(const verbs::QpConfig& config = {}, const verbs::ConnectionSettings& settings = {});
-  // Connects two QPs in INIT, on whichever nodes. On iWARP that takes a handshake.
-  void join(verbs::Qp& active, verbs::Qp& passive, const verbs::ConnectionSettings& settings = {});
+  // Connects two QPs in INIT, on whichever nodes, with no more reads at once than the card
+  // allows. On iWARP that takes a handshake.
+  void join(verbs::Qp& active, verbs::Qp& passive, verbs::ConnectionSettings settings = {});
 
   // Fills `packets` from now on, with those of InfiniBand.
   void record_packets();
