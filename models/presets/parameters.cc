@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include "sim/bytes.h"
 #include "sim/units.h"
@@ -97,6 +98,17 @@ struct Table {
                     }});
   }
 
+  void time(std::string name, Time& field, std::string meaning, Time min, Time max) {
+    const std::string allowed =
+        fmt::format("{} to {}", sim::format_time(min), sim::format_time(max));
+    rows.push_back({std::move(name), "time", allowed, std::move(meaning),
+                    [&field, min, max, allowed](auto text) {
+                      field = sim::parse_time(text);
+                      if (field >= min && field <= max) return;
+                      throw BadValue{fmt::format("'{}' is not from {}", text, allowed)};
+                    }});
+  }
+
   template <typename Enum>
   void choice(std::string name, Enum& field, std::string meaning) {
     std::vector<std::string_view> valid;
@@ -121,6 +133,18 @@ struct Table {
 
   std::vector<Parameter> rows;
 };
+
+void add_tcp(Table& table, hca::iwarp::Config& tcp) {
+  const std::size_t first = table.rows.size();
+  table.power_of_two("tcp_window", tcp.window_bytes, {16 * KiB, MiB},
+                     "The receive window of an iWARP connection");
+  table.time("tcp_timeout", tcp.retransmit_timeout,
+             "Before TCP first sends again; it doubles each time", std::chrono::microseconds{10},
+             std::chrono::seconds{1});
+  table.count("tcp_retries", tcp.retransmit_limit, "timeouts", {1, 15},
+              "In a row, before TCP gives up");
+  for (Parameter& row : std::span{table.rows}.subspan(first)) row.optional = true;
+}
 
 void add_pipeline(Table& table, hca::Config& card) {
   table.count("clock", card.clock_mhz, "MHz", {1, 10'000}, "The card's core clock");
@@ -215,6 +239,7 @@ sim::Names<ReceiveLinking> names(ReceiveLinking /*tag*/) {
 std::vector<Parameter> parameters_of(NodeConfig& config) {
   Table table;
   add_pipeline(table, config.card);
+  add_tcp(table, config.card.tcp);
   add_keys(table, config.card);
   add_pcie(table, config.pcie);
   add_cpu(table, config.cpu);

@@ -38,6 +38,10 @@ constexpr std::array x722_settings{
     assumed("completion_fifo", "32", "8", "64"),
     assumed("command", "2000", "500", "40000"),
 
+    assumed("tcp_window", "256KiB", "64KiB", "1MiB", "what Linux's irdma asks for"),
+    assumed("tcp_timeout", "1ms", "100us", "200ms"),
+    assumed("tcp_retries", "10", "3", "15"),
+
     published("memory_extensions", "true", "MEM_MGT_EXTENSIONS, as Linux's irdma reports it"),
     assumed("strong_ordering", "acknowledged", "transmitted", "acknowledged",
             "unused: a WQE has fences in place of that bit"),

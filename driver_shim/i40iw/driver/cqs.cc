@@ -54,10 +54,4 @@ void Cqs::destroy_all(ContextId context) {
   }
 }
 
-std::optional<ContextId> Cqs::owner_of(Cqn cqn) const {
-  const auto found = records_.find(cqn);
-  if (found == records_.end()) return std::nullopt;
-  return found->second.context;
-}
-
 }  // namespace hcasim::i40iw::driver

@@ -15,7 +15,7 @@ class Cqs {
   Errno destroy(Cqn cqn);
   void destroy_all(ContextId context);
 
-  std::optional<ContextId> owner_of(Cqn cqn) const;
+  std::optional<ContextId> owner_of(Cqn cqn) const { return verbs::owner_in(records_, cqn); }
   void hold(Cqn cqn) { ++records_.at(cqn).users; }
   void release(Cqn cqn) { --records_.at(cqn).users; }
 

@@ -143,6 +143,11 @@ Errno Driver::destroy_qp(Qpn qpn) {
   return qps_.destroy(qpn);
 }
 
+Errno Driver::recycle_qp(Qpn qpn) {
+  const std::scoped_lock lock{mutex_};
+  return qps_.recycle(qpn);
+}
+
 Errno Driver::flush_again(Qpn qpn, hca::WorkQueue queue) {
   const std::scoped_lock lock{mutex_};
   return qps_.flush_again(qpn, queue);

@@ -40,6 +40,8 @@ class Driver final : public verbs::Driver {
   Result<verbs::QpAttributes> query_qp(Qpn qpn) override;
   Errno destroy_qp(Qpn qpn) override;
 
+  // Makes a QP idle again, for a provider that has cleared its rings. libirdma never does.
+  Errno recycle_qp(Qpn qpn);
   // For what has been posted to a queue since its flush was polled.
   Errno flush_again(Qpn qpn, hca::WorkQueue queue);
   // Writes pages to the PBL of a fast region, which the card must have finished with. It takes no

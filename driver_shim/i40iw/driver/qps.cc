@@ -76,15 +76,29 @@ Result<Qpn> Qps::create(const verbs::QpSpec& spec) {
   }
 
   const Qpn qpn{*number};
-  const Record record{core_.owners.owner_of(spec.pd), buffer->holding, settings_of(spec, *buffer)};
-  core_.host.memory().write(buffer->first_page, first_quantum().bytes);
-  core_.run(
-      [&](hca::Engine& engine) { return engine.modify_qp(qpn, QpState::init, record.settings); });
+  const Record record{core_.owners.owner_of(spec.pd), *buffer, settings_of(spec, *buffer)};
+  core_.run([&](hca::Engine& /*engine*/) { return make_idle(qpn, record); });
   records_.emplace(qpn, record);
   core_.owners.hold(spec.pd);
   cqs_.hold(spec.send_cq);
   cqs_.hold(spec.receive_cq);
   return qpn;
+}
+
+hca::CommandStatus Qps::make_idle(Qpn qpn, const Record& record) {
+  core_.host.memory().write(record.buffer.first_page, first_quantum().bytes);
+  hca::Engine& engine = core_.card.engine();
+  engine.modify_qp(qpn, QpState::reset, {});
+  return engine.modify_qp(qpn, QpState::init, record.settings);
+}
+
+Errno Qps::recycle(Qpn qpn) {
+  const auto found = records_.find(qpn);
+  if (found == records_.end()) return Errno::einval;
+  core_.run([&](hca::Engine& /*engine*/) { return make_idle(qpn, found->second); });
+  found->second.asked = QpState::reset;
+  found->second.stopped = false;
+  return Errno::ok;
 }
 
 // Only the state matters: iWARP has no use for the other attributes, and Linux checks none.
@@ -147,7 +161,7 @@ Errno Qps::destroy(Qpn qpn) {
   if (found == records_.end()) return Errno::einval;
   core_.run([&](hca::Engine& engine) { return engine.modify_qp(qpn, QpState::reset, {}); });
   const Record& record = found->second;
-  core_.release(record.holding);
+  core_.release(record.buffer.holding);
   core_.owners.release(record.settings.pd);
   cqs_.release(record.settings.send_cq);
   cqs_.release(record.settings.receive_cq);
@@ -160,12 +174,6 @@ void Qps::destroy_all(ContextId context) {
   for (const Qpn qpn : verbs::owned_by(context, records_)) {
     invariant(destroy(qpn) == Errno::ok, "a QP can always be destroyed");
   }
-}
-
-std::optional<ContextId> Qps::owner_of(Qpn qpn) const {
-  const auto found = records_.find(qpn);
-  if (found == records_.end()) return std::nullopt;
-  return found->second.context;
 }
 
 }  // namespace hcasim::i40iw::driver

@@ -102,11 +102,14 @@ WorkRing& Qp::ring_of(const Cqe& cqe) {
   return receives_;
 }
 
+// The driver no longer knows a QP that is being destroyed.
 void Qp::reset_queues() {
+  context_.memory().fill(spec_.buffer, buffer_bytes(spec_), 0);
+  sends_ = {context_.memory(), spec_.buffer, spec_.send};
+  receives_ = {context_.memory(), spec_.buffer + receive_ring_offset(spec_), spec_.receive};
+  static_cast<void>(context_.kernel().recycle_qp(number()));
   context_.cq(spec_.send_cq).purge(number());
   context_.cq(spec_.receive_cq).purge(number());
-  sends_.forget_all();
-  receives_.forget_all();
 }
 
 void Qp::release_memory() { context_.memory().release(spec_.buffer, buffer_bytes(spec_)); }

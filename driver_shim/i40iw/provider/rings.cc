@@ -26,7 +26,7 @@ void WorkRing::write(Wqe wqe) {
   WqeHeader header = wqe.header();
   header.set<WqeHeader::valid>(polarity(head_, quanta_));
   header.store(wqe.bytes);
-  memory_.write(address_of(head_), wqe.used());
+  memory_->write(address_of(head_), wqe.used());
 }
 
 void SendRing::push(const verbs::SendRequest& request, const Wqe& wqe) {
@@ -50,8 +50,8 @@ void SendRing::push(const verbs::SendRequest& request, const Wqe& wqe) {
 }
 
 void SendRing::make_invalid(std::uint64_t position, std::uint32_t quanta) {
-  memory_.fill(address_of(position), std::uint64_t{quanta} * quantum_bytes,
-               polarity(position, quanta_) ? 0x00 : 0xff);
+  memory_->fill(address_of(position), std::uint64_t{quanta} * quantum_bytes,
+                polarity(position, quanta_) ? 0x00 : 0xff);
 }
 
 void ReceiveRing::push(const verbs::ReceiveRequest& request) {

@@ -24,7 +24,6 @@ class WorkRing {
   // Each forgets the request that it returns, and any before it.
   std::optional<Posted> retire(std::uint32_t quantum);
   std::optional<Posted> retire_oldest();
-  void forget_all() { posted_.clear(); }
 
   // The card flushes a queue once. When that CQE has been used up, it must be asked for another.
   void note_flushed() { flushed_ = true; }
@@ -32,7 +31,7 @@ class WorkRing {
 
  protected:
   WorkRing(host::SimulatedAddressSpace& memory, host::VirtualAddress start, verbs::RingShape shape)
-      : memory_{memory},
+      : memory_{&memory},
         start_{start},
         quanta_{static_cast<std::uint32_t>(shape.bytes() / quantum_bytes)} {}
 
@@ -45,7 +44,7 @@ class WorkRing {
   // At the head, with the valid bit of this lap.
   void write(Wqe wqe);
 
-  host::SimulatedAddressSpace& memory_;
+  host::SimulatedAddressSpace* memory_;
   host::VirtualAddress start_;
   std::uint32_t quanta_;
   std::uint64_t head_ = 0;  // in quanta, over all laps

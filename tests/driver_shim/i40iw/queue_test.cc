@@ -133,7 +133,7 @@ TEST_CASE_METHOD(Rig, "a CQ armed through its shadow area raises one event") {
   });
 }
 
-TEST_CASE_METHOD(Rig, "only a connection takes a QP to RTS, and it never goes back") {
+TEST_CASE_METHOD(Rig, "only a connection takes a QP to RTS, and only RESET takes it back") {
   run([&] {
     const End idle = make_end(a);
     CHECK(idle.qp.modify({.state = QpState::rtr}) == Errno::ok);
@@ -148,8 +148,14 @@ TEST_CASE_METHOD(Rig, "only a connection takes a QP to RTS, and it never goes ba
     CHECK(ends.b.next().status == Status::wr_flush_err);
     CHECK(ends.b.qp.modify({.state = QpState::sqd}) == Errno::ok);
     CHECK(ends.b.state() == QpState::error);
-    CHECK(ends.b.qp.modify({.state = QpState::reset}) == Errno::ok);
     CHECK(ends.b.qp.modify({.state = QpState::init}) == Errno::einval);
+
+    CHECK(ends.b.qp.modify({.state = QpState::reset}) == Errno::ok);
+    CHECK(ends.b.qp.modify({.state = QpState::init}) == Errno::ok);
+    join(ends.b.qp, idle.qp);
+    idle.post_receive({}, 7);
+    CHECK(ends.b.complete({}).status == Status::success);
+    CHECK(idle.next().id == 7);
   });
 }
 
@@ -167,11 +173,11 @@ TEST_CASE_METHOD(Rig, "the provider refuses what the X722 lacks") {
     CHECK_THROWS_AS(make_end(a, {.service = Service::ud}), Error);
     CHECK_THROWS_AS(a.context->create_srq(), Error);
 
-    const DeviceAttributes& card = a.context->attributes();
+    const DeviceAttributes& device = a.context->attributes();
     const presets::Abilities& promised = presets::x722().abilities;
-    CHECK(card.max_qp == promised.max_queue_pairs);
-    CHECK(card.max_mr == promised.max_keys);
-    CHECK(make_end(a, {.capacity = {card.max_qp_wr, 1, 3}}).qp.capacity().send_requests ==
+    CHECK(device.max_qp == promised.max_queue_pairs);
+    CHECK(device.max_mr == promised.max_keys);
+    CHECK(make_end(a, {.capacity = {device.max_qp_wr, 1, 3}}).qp.capacity().send_requests ==
           promised.max_queue_depth);
   });
 }
