@@ -134,7 +134,8 @@ Progress CompletionStage::write(Turn& turn, CompletionQueue& cq, Completion comp
   const Time visible = chip_.pcie.write(slot.address, std::move(buffer), 0, ring.stride);
   chip_.trace(turn, sim::Activity::pcie, sent, visible);
 
-  const bool solicited = completion.solicited || completion.status != Status::success;
+  const bool solicited =
+      (completion.solicited && !completion.is_send) || completion.status != Status::success;
   if (solicited) cq.last_solicited = cq.produced;
   ++cq.produced;
   chip_.counters.add_completion(completion.is_send, completion.status);

@@ -65,6 +65,7 @@ void RetireStage::report(QueuePair& qp, const SendRequest& request, Status statu
                         .status = status,
                         .wqe_index = request.position,
                         .byte_count = request.length,
+                        .solicited = request.wqe.solicited,
                         .wqe_address = qp.context.send_ring.offset_of(request.position),
                         .user_context = qp.context.user_context};
   if (status != Status::success && chip_.traits().flush_style == FlushStyle::counted) {
