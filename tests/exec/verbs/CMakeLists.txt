@@ -13,6 +13,7 @@ add_executable(exec_tests $<TARGET_OBJECTS:test_runner>
   iwarp_test.cc
   misuse_test.cc
   process_test.cc
+  stag_test.cc
   transfer_test.cc
   window_test.cc
 )
