@@ -6,7 +6,6 @@ namespace hcasim::hca::iwarp {
 namespace {
 
 constexpr std::uint32_t duplicates_that_mean_loss = 3;
-constexpr std::uint32_t max_doublings = 16;
 
 // Spread over the whole range, so that one connection's strays make no sense to the next.
 Sequence initial_sequence(const Connection& connection) {
@@ -16,11 +15,6 @@ Sequence initial_sequence(const Connection& connection) {
 }
 
 }  // namespace
-
-// Every second segment is acknowledged, so the window must hold two.
-std::uint32_t Tcp::window() const {
-  return std::max<std::uint32_t>(chip_.config.tcp.window_bytes, 4 * KiB);
-}
 
 void Tcp::send(Connection& connection, fabric::Packet packet, Flags flags, Outgoing::Kind kind,
                Time ready) {
@@ -170,8 +164,7 @@ void Tcp::retransmit_first(Connection& connection) {
 
 void Tcp::restart_timer(Connection& connection) {
   TcpSender& sender = connection.sender;
-  const Time timeout =
-      chip_.config.tcp.retransmit_timeout * (1 << std::min(sender.timeouts, max_doublings));
+  const Time timeout = chip_.config.tcp.retransmit_timeout * (1 << sender.timeouts);
   sender.deadline = sender.acknowledged < sender.transmitted ? chip_.now() + timeout : never;
   book(connection);
 }

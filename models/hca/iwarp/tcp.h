@@ -43,7 +43,7 @@ class Tcp {
 
   Tcp(Chip& chip, ConnectionTable& table) : chip_{chip}, table_{table} {}
 
-  std::uint32_t window() const;
+  std::uint32_t window() const { return chip_.config.tcp.window_bytes; }
 
   // Sending. A stage that has built a segment says when it is ready.
   void send(Connection& connection, fabric::Packet packet, Flags flags, Outgoing::Kind kind,

@@ -179,7 +179,7 @@ TEST_CASE("iWARP: opening and closing survive the loss or the repeat of any one 
 }
 
 TEST_CASE("iWARP: the retransmission timeout doubles, until TCP gives up") {
-  Rig rig{{.tcp = {.retransmit_limit = 3}}};
+  Rig rig{{.retransmit_limit = 3}};
   const Sge source = rig.a.make_region(8);
   rig.connect();
   rig.arm({fabric::LinkDownFault{}});

@@ -16,9 +16,13 @@ Ring dummy_ring() { return {.entries = 256, .stride = 64, .contiguous = host::Bu
 constexpr std::uint32_t first_free_byte = 64 * KiB;
 
 hca::Config card_with(const Config& tcp) {
-  hca::Config card = presets::connectx3().config().card;
+  hca::Config card = presets::x722().config().card;
   card.tcp = tcp;
   return card;
+}
+
+Config tcp_of(const RigOptions& options) {
+  return {options.window_bytes, options.retransmit_timeout, options.retransmit_limit};
 }
 
 Statuses statuses_of(const std::vector<Completion>& completions) {
@@ -142,8 +146,8 @@ Rig::Rig(const RigOptions& options)
                .port_buffer_bytes = 16 * KiB},
               2,
               options.seed},
-      a{simulation, network.port(0), options.tcp},
-      b{simulation, network.port(1), options.tcp} {
+      a{simulation, network.port(0), tcp_of(options)},
+      b{simulation, network.port(1), tcp_of(options)} {
   network.sent().attach([this](const fabric::PacketSent& sent) {
     const auto decoded = fabric::iwarp::decode_fpdu(sent.packet);
     const auto* fpdu = std::get_if<fabric::iwarp::Fpdu>(&decoded);

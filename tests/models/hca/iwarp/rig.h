@@ -91,7 +91,9 @@ struct Frame {
 struct RigOptions {
   sim::Scheduler::Mode mode = sim::Scheduler::Mode::skip_idle_cycles;
   std::uint64_t seed = 1;
-  Config tcp;
+  std::uint32_t window_bytes = 256 * KiB;
+  Time retransmit_timeout = std::chrono::milliseconds{1};
+  std::uint32_t retransmit_limit = 10;
 };
 
 struct Rig {

@@ -113,6 +113,19 @@ TEST_CASE("iWARP: a fault of the requester's own fails its request, and terminat
   CHECK(rig.b.heard() == Kinds{ConnectionEvent::Kind::terminated});
 }
 
+TEST_CASE("iWARP: a Read whose source is invalidated part of the way through is terminated") {
+  Rig rig;
+  const Sge sink = rig.a.make_region(256 * KiB);
+  const Sge source = rig.b.make_region(sink.length);
+  rig.connect();
+  rig.a.post_send(rdma(Opcode::rdma_read, sink, source));
+  rig.run_for(std::chrono::microseconds{20});
+  rig.b.post_send({.opcode = Opcode::local_inv, .invalidate = source.key});
+  check_refusal(rig, 0x0100, EventType::qp_access_err);
+  REQUIRE_FALSE(rig.fpdus(Message::read_response).empty());
+  CHECK_FALSE(rig.fpdus(Message::read_response).back().last);
+}
+
 TEST_CASE("iWARP: a lost Terminate is sent again, and two may cross") {
   Rig rig;
   const Sge at_a = rig.a.make_region(8);

@@ -109,7 +109,7 @@ TEST_CASE("iWARP: a long Write fills the link") {
 }
 
 TEST_CASE("iWARP: no more is outstanding than the peer's window") {
-  Rig rig{{.tcp = {.window_bytes = 8 * KiB}}};
+  Rig rig{{.window_bytes = 8 * KiB}};
   const Sge source = rig.a.make_region(64 * KiB);
   const Sge sink = rig.b.make_region(source.length);
   rig.connect();
@@ -205,7 +205,7 @@ TEST_CASE("iWARP: messages in one direction are never interleaved") {
 TEST_CASE("iWARP: transfers survive loss, corruption, duplication and delay") {
   const std::uint64_t seed = GENERATE(range(1, 21));
   CAPTURE(seed);
-  Rig rig{{.seed = seed, .tcp = {.window_bytes = (seed % 2 == 0 ? 4 : 256) * KiB}}};
+  Rig rig{{.seed = seed, .window_bytes = (seed % 2 == 0 ? 4 : 256) * KiB}};
   Traffic traffic{rig, seed, 40};
   rig.connect();
   rig.arm(every_mishap(0.04));
@@ -218,7 +218,7 @@ TEST_CASE("iWARP: transfers survive loss, corruption, duplication and delay") {
 
 TEST_CASE("iWARP: skipping idle cycles changes nothing") {
   const auto departures = [](sim::Scheduler::Mode mode) {
-    Rig rig{{.mode = mode, .tcp = {.window_bytes = 16 * KiB, .retransmit_timeout = 30us}}};
+    Rig rig{{.mode = mode, .window_bytes = 16 * KiB, .retransmit_timeout = 30us}};
     Traffic traffic{rig, 3, 12};
     rig.b.connections().listen(test_port);
     const auto id = rig.a.connections().connect(test_qpn, 0, {rig.b.lid, test_port}, {2, 2});
