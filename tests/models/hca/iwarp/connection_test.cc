@@ -63,6 +63,25 @@ TEST_CASE("iWARP: the side that accepts sends nothing before the first FPDU") {
   CHECK(rig.a.receive_statuses() == Statuses{Status::success});
 }
 
+TEST_CASE("iWARP: a card's connection to itself stays off the wire") {
+  Rig rig;
+  RigNode& node = rig.a;
+  const Qpn other{6};
+  node.renew_qp(other);
+  const Sge source = node.make_region(64 * KiB);
+  const Sge sink = node.make_region(source.length);
+  node.connections().listen(test_port);
+  node.connections().connect(test_qpn, 0, {node.lid, test_port}, {});
+  rig.settle();
+  REQUIRE(node.connections().accept(node.connection_events.at(0).id, other, {}));
+  rig.settle();
+  node.post_send(rdma(Opcode::rdma_read, sink, source));
+  rig.settle();
+  CHECK(node.send_statuses() == Statuses{Status::success});
+  CHECK(node.bytes_of(sink) == node.bytes_of(source));
+  CHECK(rig.frames.empty());
+}
+
 TEST_CASE("iWARP: a rejection carries private data, and the QP can try again") {
   Rig rig;
   rig.request();

@@ -51,14 +51,14 @@ RigNode::RigNode(sim::Simulation& simulation, fabric::Port& port, const Config& 
   renew_qp();
 }
 
-void RigNode::renew_qp() {
+void RigNode::renew_qp(Qpn qpn) {
   const QpContext context{.send_ring = dummy_ring(),
                           .receive_queue = {.ring = dummy_ring()},
                           .remote_access = remote_rights,
                           .signals_all = true,
                           .max_message_bytes = 1 << 30};
-  REQUIRE(engine.modify_qp(test_qpn, QpState::reset, {}) == CommandStatus::ok);
-  REQUIRE(engine.modify_qp(test_qpn, QpState::init, context) == CommandStatus::ok);
+  REQUIRE(engine.modify_qp(qpn, QpState::reset, {}) == CommandStatus::ok);
+  REQUIRE(engine.modify_qp(qpn, QpState::init, context) == CommandStatus::ok);
   send_queue_.clear();
   receive_queue_.clear();
 }

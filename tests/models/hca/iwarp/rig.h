@@ -30,7 +30,7 @@ class RigNode final : private Formats, private host::Memory {
   Connections& connections() { return *engine.connections(); }
   QpState state() const { return engine.query_qp(test_qpn).state; }
   // Ends any connection, and leaves the QP in INIT.
-  void renew_qp();
+  void renew_qp(Qpn qpn = test_qpn);
 
   // Each region starts with a pattern of its own.
   Sge make_region(std::uint32_t length, Access access = all_rights, Pd pd = {});

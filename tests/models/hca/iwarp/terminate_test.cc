@@ -126,6 +126,40 @@ TEST_CASE("iWARP: a Read whose source is invalidated part of the way through is 
   CHECK_FALSE(rig.fpdus(Message::read_response).back().last);
 }
 
+TEST_CASE("iWARP: an FPDU that breaks the protocol is terminated") {
+  using Fpdus = std::vector<fabric::iwarp::Fpdu>;
+  Rig rig;
+  const Sge source = rig.b.make_region(64 * KiB);
+  rig.request();
+  rig.accept({.ird = 1});
+  const fabric::iwarp::ReadRequest read{
+      .length = source.length, .source_stag = raw(source.key), .source_offset = source.address};
+
+  const auto [fpdus, code] = GENERATE_COPY(table<Fpdus, std::uint16_t>({
+      {Fpdus{{.msn = 2}}, 0x1203},
+      {Fpdus{{.offset = 4, .msn = 1}}, 0x1204},
+      {Fpdus{{.message = Message::read_response}}, 0x0206},
+      {Fpdus{{.message = Message::read_request, .msn = 1}}, 0x1203},
+      {Fpdus{{.message = Message::read_request, .msn = 2, .read = read},
+             {.message = Message::read_request, .msn = 3, .read = read}},
+       0x2006},
+  }));
+  // They carry on from the last frame of `a`, whose card must not see the answers.
+  rig.arm({fabric::RandomFault{.filter = {.from = rig.b.lid}, .rate = 1}});
+  fabric::iwarp::Segment header = rig.frames.back().header;
+  for (const fabric::iwarp::Fpdu& fpdu : fpdus) {
+    fabric::Packet packet = encode(fpdu);
+    address(packet, header);
+    header.sequence += fabric::iwarp::stream_size(packet);
+    rig.simulation.scheduler.run_until(rig.network.port(0).send(packet));
+  }
+  rig.settle();
+  const auto terminates = rig.fpdus(Message::terminate);
+  REQUIRE(terminates.size() == 1);
+  CHECK(raw(terminates[0].cause) == code);
+  CHECK(rig.b.state() == QpState::error);
+}
+
 TEST_CASE("iWARP: a lost Terminate is sent again, and two may cross") {
   Rig rig;
   const Sge at_a = rig.a.make_region(8);
