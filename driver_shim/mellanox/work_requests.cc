@@ -113,20 +113,6 @@ CompletionOpcode completed_as(WqeOpcode opcode) {
   }
 }
 
-verbs::Errno check_inline(const SendRequest& request, std::uint32_t room, host::Host& host) {
-  if (hca::is_read_or_atomic(request.opcode)) return verbs::Errno::einval;
-  if (verbs::total_length(request.local) > room) return verbs::Errno::enomem;
-  const auto is_mapped = [&host](std::uint64_t address) {
-    return host.memory().is_mapped(
-        host::SimulatedAddressSpace::translate(host::VirtualAddress{address}));
-  };
-  // Inline data is shorter than a page, so its two ends tell.
-  const auto is_readable = [&](const verbs::Sge& sge) {
-    return sge.length == 0 || (is_mapped(sge.address) && is_mapped(sge.address + sge.length - 1));
-  };
-  return std::ranges::all_of(request.local, is_readable) ? verbs::Errno::ok : verbs::Errno::efault;
-}
-
 bool fields_fit(const SendRequest& request) {
   const verbs::Destination& to = request.destination;
   return to.path.service_level <= DatagramSegment::service_level::max &&

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "driver_shim/verbs/result.h"
+#include "driver_shim/verbs/inline_data.h"
 #include "driver_shim/verbs/work.h"
 #include "fabric/ib/headers.h"
 #include "models/host/host.h"
@@ -20,8 +20,6 @@ hca::CompletionOpcode completed_as(WqeOpcode opcode);
 // False if a number is too wide for its field.
 bool lengths_fit(const verbs::SgeList& sges);
 bool fields_fit(const verbs::SendRequest& request);
-// For a request whose data is to go inline, in `room` bytes.
-verbs::Errno check_inline(const verbs::SendRequest& request, std::uint32_t room, host::Host& host);
 
 DatagramSegment datagram_segment(const verbs::Destination& to, hca::Pd pd);
 RemoteAddressSegment remote_address_segment(const verbs::RemoteAddress& remote);

@@ -4,6 +4,7 @@ target_sources(hcasim_driver_shim PRIVATE
   cq.cc
   dma_watcher.cc
   driver.cc
+  inline_data.cc
   limits.cc
   owners.cc
   page_layout.cc

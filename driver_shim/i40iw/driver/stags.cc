@@ -190,7 +190,7 @@ Errno Stags::remove(Key key, bool is_window) {
 void Stags::destroy_all(ContextId context) {
   const auto is_window = [this](Key key) { return records_.at(key).entry.is_window(); };
   std::vector<Key> keys = verbs::owned_by(context, records_);
-  std::ranges::stable_partition(keys, is_window);
+  std::stable_partition(keys.begin(), keys.end(), is_window);
   for (const Key key : keys) {
     invariant(remove(key, is_window(key)) == Errno::ok, "windows go before their regions");
   }

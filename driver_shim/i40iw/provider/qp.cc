@@ -1,10 +1,9 @@
 #include "driver_shim/i40iw/provider/qp.h"
 
-#include <algorithm>
-
 #include "driver_shim/i40iw/geometry.h"
 #include "driver_shim/i40iw/provider/context.h"
 #include "driver_shim/i40iw/provider/cq.h"
+#include "driver_shim/verbs/inline_data.h"
 
 namespace hcasim::i40iw::provider {
 namespace {
@@ -12,14 +11,6 @@ namespace {
 bool can_be_encoded(const verbs::FastRegistration& registration) {
   return page_size_of(registration.log_page_size) &&
          registration.length <= FastRegisterWqe::length::max;
-}
-
-// Inline data is shorter than a page, so its two ends tell.
-bool is_readable(const host::SparseMemory& memory, const verbs::Sge& sge) {
-  const auto is_mapped = [&](std::uint64_t address) {
-    return memory.is_mapped(host::SimulatedAddressSpace::translate(host::VirtualAddress{address}));
-  };
-  return sge.length == 0 || (is_mapped(sge.address) && is_mapped(sge.address + sge.length - 1));
 }
 
 }  // namespace
@@ -78,11 +69,7 @@ Errno Qp::check(const SendRequest& request) const {
 Errno Qp::check_data(const SendRequest& request) const {
   if (request.local.size() > capacity().send_sges) return Errno::enomem;
   if (!request.inline_data) return Errno::ok;
-  if (verbs::total_length(request.local) > capacity().inline_bytes) return Errno::enomem;
-  const auto readable = [this](const verbs::Sge& sge) {
-    return is_readable(context_.host().memory(), sge);
-  };
-  return std::ranges::all_of(request.local, readable) ? Errno::ok : Errno::efault;
+  return verbs::check_inline(request, capacity().inline_bytes, context_.host());
 }
 
 Errno Qp::post_receive(const verbs::ReceiveRequest& request) {

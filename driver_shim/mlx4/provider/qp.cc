@@ -103,6 +103,7 @@ Errno Qp::post_sends(std::span<const SendRequest> list) {
 
 Errno Qp::check(const SendRequest& request) const {
   if (!format_.supports(request.opcode) || request.invalidate_sink) return Errno::einval;
+  if (request.opcode == hca::Opcode::fast_reg && request.fast_reg.zero_based) return Errno::einval;
   if (!verbs::has_data(request.opcode)) return Errno::ok;
   if (raw(request.remote_srq) > ControlSegment::xrc_srqn::max || !mellanox::fields_fit(request)) {
     return Errno::einval;
@@ -114,7 +115,7 @@ Errno Qp::check(const SendRequest& request) const {
     return Errno::enomem;
   }
   return request.inline_data
-             ? mellanox::check_inline(request, capacity().inline_bytes, context_.host())
+             ? verbs::check_inline(request, capacity().inline_bytes, context_.host())
              : Errno::ok;
 }
 

@@ -52,7 +52,7 @@ Errno Qp::check(const verbs::SendRequest& request) const {
   const std::size_t segments = request.local.size() + (hca::is_atomic(request.opcode) ? 1 : 0);
   if (segments > capacity().send_sges) return Errno::enomem;
   if (!request.inline_data) return Errno::ok;
-  return mellanox::check_inline(request, capacity().inline_bytes, context_.host());
+  return verbs::check_inline(request, capacity().inline_bytes, context_.host());
 }
 
 Errno Qp::post_receives(Receives list) {

@@ -119,6 +119,9 @@ TEST_CASE_METHOD(Stags, "each fence holds a fast registration behind what it nam
       Case{Opcode::rdma_read, false, false, false}, Case{Opcode::rdma_read, true, false, true},
       Case{Opcode::rdma_read, false, true, true}, Case{Opcode::rdma_write, true, false, false},
       Case{Opcode::rdma_write, false, true, true});
+  // Whether the peer had sent anything by the time that the key changed.
+  bool answered = false;
+  std::optional<bool> waited;
   run([&] {
     const Ends ends = privileged_pair();
     const Region here = a.patterned(8);
@@ -130,9 +133,6 @@ TEST_CASE_METHOD(Stags, "each fence holds a fast registration behind what it nam
             .opcode = test.earlier, .local = {here.whole()}, .remote = b.patterned(8).remote()},
         request};
 
-    // Whether the peer had sent anything by the time that the key changed.
-    bool answered = false;
-    std::optional<bool> waited;
     sim::sleep_for(1ms);
     b.card.engine().probes().packet_sent.attach([&](const auto& /*sent*/) { answered = true; });
     a.card.engine().probes().key_changed.attach([&](const auto& /*change*/) { waited = answered; });
