@@ -9,7 +9,8 @@ namespace {
 
 constexpr std::string_view not_used = "the card has no such operation";
 
-// Nothing is published of either chip's insides, so they share one guess at the pipeline.
+// Nothing is published of either chip's insides, so they share one guess at the pipeline. It was
+// scaled to the end-to-end latencies that the bus latencies below are fitted to.
 constexpr std::array infinihost_settings{
     assumed("clock", "167", "133", "250", "no core clock is published"),
     assumed("doorbell_latency", "12", "4", "48"),
@@ -67,10 +68,11 @@ constexpr std::array tavor_settings{
     assumed("receive_prefetch", "1", "1", "4", "the same"),
     assumed("table_memory", "24", "12", "64", "DDR memory on the card"),
     published("pcie", "pcix133", "the card's host interface"),
-    assumed("pcie_latency", "600ns", "300ns", "900ns"),
-    assumed("pcie_link_layer", "4", "0", "10"),
+    fitted("pcie_latency", "625ns",
+           "5.0 us for a small message in Liu et al., InfiniBand with PCI Express"),
+    fitted("pcie_link_layer", "6", "781 MB/s one way in the same paper"),
     assumed("pcie_max_payload", "2048", "512", "4096"),
-    assumed("pcie_max_read_request", "512", "512", "4096", "the PCI-X default"),
+    fitted("pcie_max_read_request", "2048", "the same bandwidth, which 512 cannot reach"),
     assumed("pcie_completion", "512", "128", "4096"),
     assumed("pcie_outstanding_reads", "4", "2", "8"),
     assumed("cpu_map_page", "60ns", "20ns", "200ns", "an uncached store to the card"),
@@ -80,8 +82,11 @@ constexpr std::array arbel_settings{
     assumed("wqe_fetch_slots", "4", "1", "8", "the ring is linked before it is used"),
     assumed("receive_prefetch", "4", "1", "8"),
     published("pcie", "gen1x8", "the card's host interface"),
-    assumed("pcie_latency", "400ns", "250ns", "700ns"),
-    assumed("pcie_link_layer", "6", "2", "10"),
+    fitted("pcie_latency", "385ns",
+           "3.8 us for a small message in Liu et al., InfiniBand with PCI Express"),
+    fitted("pcie_link_layer", "8",
+           "1402 MB/s between 1 and 4 MiB in an osu_latency run on InfiniHost III Lx, Open MPI "
+           "users list, 2010"),
     assumed("pcie_max_payload", "128", "128", "256", "usual for chipsets of its time"),
     assumed("pcie_max_read_request", "512", "256", "4096", "the PCIe default"),
     assumed("pcie_completion", "64", "64", "128", "usual for chipsets of its time"),

@@ -31,6 +31,11 @@ constexpr Setting published(std::string_view parameter, std::string_view value,
   return {parameter, value, Origin::published, source, {}, {}};
 }
 
+constexpr Setting fitted(std::string_view parameter, std::string_view value,
+                         std::string_view measurement) {
+  return {parameter, value, Origin::fitted, measurement, {}, {}};
+}
+
 constexpr Setting assumed(std::string_view parameter, std::string_view value, std::string_view low,
                           std::string_view high, std::string_view reason = {}) {
   return {parameter, value, Origin::assumed, reason, low, high};
