@@ -125,7 +125,7 @@ bool ReceiveFetcher::take_in(ReceiveQueue& queue, const ReceiveQueueContext& con
                              ConstBytes slot) const {
   ReceivePlace place{queue.fetched, queue.next_slot, queue.next_bytes};
   if (!queue.credits.empty() && queue.credits.front().counter == place.counter) {
-    if (place.bytes == 0) place.bytes = queue.credits.front().bytes;
+    place.bytes = queue.credits.front().bytes;
     queue.credits.pop();
   }
   ReceiveWqe wqe = chip_.formats.decode_receive(context, place, slot);

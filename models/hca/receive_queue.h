@@ -32,8 +32,7 @@ struct ReceiveQueue {
   Time refilled_at = never;  // when the refill under way arrives
   Time empty_as_of{-1};      // when the last refill that left nothing behind was issued
 
-  // A WQE's size is latched with the link to it. If it had not been posted by then, it is the
-  // first of a doorbell's, and the doorbell says.
+  // A doorbell gives the size of its first WQE. Any other's is latched with the link to it.
   struct Credit {
     std::uint32_t counter = 0;
     std::uint32_t bytes = 0;

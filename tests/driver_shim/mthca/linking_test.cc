@@ -57,6 +57,19 @@ TEST_CASE("linked in time, receives complete in order however often the queue ru
   });
 }
 
+TEST_CASE("a receive that links to itself does not lend its size to the next") {
+  Rig rig{Chip::tavor};
+  rig.run([&] {
+    const Loop loop = rig.make_loop({.capacity = {.receive_requests = 1}});
+    const Region data = rig.context().make_region(8);
+    for (const SgeList& sges : {SgeList{}, SgeList{data.whole()}}) {
+      REQUIRE(loop.receiver.post_receive({1, sges}) == Errno::ok);
+      REQUIRE(loop.sender.post_send({.local = sges}) == Errno::ok);
+      CHECK(drain(loop.receive_cq).size() == 1);
+    }
+  });
+}
+
 TEST_CASE("linked late, Tavor goes back to slot 0 once its queue has run empty") {
   const bool shared = GENERATE(false, true);
   Rig rig{Chip::tavor, ReceiveLinking::late};
