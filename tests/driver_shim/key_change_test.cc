@@ -215,7 +215,8 @@ CARD_TEST(windows | memory_extensions,
           "fast regions, physical regions and type 2 windows are invalidated from either end") {
   const bool remotely = GENERATE(false, true);
   Scene::play(card, [&](Scene& s) {
-    for (const Key key : {s.fast_region(), s.physical_region(), s.window(WindowType::two)}) {
+    // The window comes first, while its QP is still the owner's.
+    for (const Key key : {s.window(WindowType::two), s.fast_region(), s.physical_region()}) {
       CHECK(s.reaches(key));
       // The second time, the key is free, which is no error.
       for (int time = 0; time < 2; ++time) {

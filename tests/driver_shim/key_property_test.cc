@@ -26,7 +26,7 @@ class KeyTrial {
     for (const Kind kind : {Kind::fast_region, Kind::type_1, Kind::type_2}) {
       for (int i = 0; i < 4; ++i) allocate(kind);
     }
-    for (const Ends& ends : connections_) restart(ends);
+    for (Ends& ends : connections_) restart(ends);
     const std::array<fabric::Fault, 4> faults{
         fabric::RandomFault{.mishap = fabric::Mishap::delay, .rate = 0.02, .delay = 5us},
         fabric::RandomFault{.mishap = fabric::Mishap::drop, .rate = 0.03},
@@ -38,9 +38,9 @@ class KeyTrial {
   void play_turn() {
     if (random_.chance(0.1)) replace_key();
     by_owner_ = random_.chance(0.5);
-    qp_ = random_.chance(0.9) ? 0 : 1;
+    Ends& ends = connections_.at(random_.chance(0.9) ? 0 : 1);
+    qp_ = raw(ends.b.qp.number());
     plan_batch();
-    const Ends& ends = connections_.at(qp_);
     const End& sender = by_owner_ ? ends.b : ends.a;
     // Receives that come late draw RNR NAKs, which iWARP does not have.
     if (is_iwarp_) post_receives(ends.b);
@@ -87,7 +87,7 @@ class KeyTrial {
     }
   }
 
-  void restart(const Ends& ends) {
+  void restart(Ends& ends) {
     ConnectionSettings settings = impatient;
     settings.path_mtu = 256U << below(4);
     settings.max_rd_atomic = settings.max_dest_rd_atomic = static_cast<std::uint8_t>(1 << below(4));
@@ -286,7 +286,7 @@ class KeyTrial {
 
   // This turn.
   bool by_owner_ = false;
-  std::size_t qp_ = 0;
+  std::size_t qp_ = 0;  // the owner's
   std::vector<SendRequest> batch_;
   std::vector<Key> read_keys_;
   ByteVector far_;  // the peer's memory, with a part for each request

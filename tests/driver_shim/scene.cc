@@ -1,5 +1,7 @@
 #include "tests/driver_shim/scene.h"
 
+#include <memory>
+
 #include "tests/support/printing.h"
 
 namespace hcasim::test {
@@ -26,12 +28,14 @@ Scene::Scene(Bench& stage, const std::vector<hca::KeyFault>& refused)
       memory{stage.b.patterned(size, all_rights, 1)},
       buffer{stage.a.patterned(size, all_rights, 2)} {}
 
-void Scene::reconnect(const Ends& pair, const ConnectionSettings& settings) const {
+void Scene::reconnect(Ends& pair, const ConnectionSettings& settings) {
   for (Qp* qp : {&pair.a.qp, &pair.b.qp}) {
     require(qp->modify({.state = QpState::reset}), "reset a QP");
   }
-  // On iWARP, each has told the other.
-  if (has(bench.card, iwarp)) sim::sleep_for(std::chrono::microseconds{50});
+  if (has(bench.card, iwarp)) {
+    std::construct_at(&pair, bench.connect({.role = QpRole::privileged}, settings));
+    return;
+  }
   for (Qp* qp : {&pair.a.qp, &pair.b.qp}) {
     require(qp->modify(initial(qp->service(), hca::remote_rights)), "initialise a QP");
   }
@@ -97,11 +101,11 @@ void Scene::by_peer(const SendRequest& request) const {
   REQUIRE(peer.complete(request).status == Status::success);
 }
 
-bool Scene::reaches(Key key) const {
-  reconnect(ends);
+bool Scene::reaches(Key key) {
+  if (owner.state() != QpState::rts || peer.state() != QpState::rts) reconnect(ends);
   const Status status = peer.complete(access(Opcode::rdma_read, key)).status;
   REQUIRE((status == Status::success || fails_with(status, Status::rem_access_err)));
-  reconnect(ends);
+  if (status != Status::success) reconnect(ends);
   return status == Status::success;
 }
 

@@ -26,7 +26,8 @@ struct Scene {
   Scene(Bench& stage, const std::vector<hca::KeyFault>& refused);
 
   // Takes both QPs through RESET to RTS. They keep their numbers, and so their type 2 windows.
-  void reconnect(const Ends& pair, const verbs::ConnectionSettings& settings = impatient) const;
+  // An iWARP QP serves only one connection, so there they are replaced.
+  void reconnect(Ends& pair, const verbs::ConnectionSettings& settings = impatient);
 
   // Whether a request has failed as it should. `expected` is InfiniBand's status. An iWARP card
   // has its own, which depend on the cause, and which its own tests pin down.
@@ -52,8 +53,9 @@ struct Scene {
   void by_owner(const verbs::SendRequest& request) const;
   void by_peer(const verbs::SendRequest& request) const;
 
-  // Whether the peer can read through the key. The connection is made afresh before and after.
-  bool reaches(hca::Key key) const;
+  // Whether the peer can read through the key. A connection that is broken, before or after, is
+  // made afresh.
+  bool reaches(hca::Key key);
   // The next packet of that kind meets the mishap.
   void strike(fabric::PacketKind kind, fabric::Mishap mishap, Time delay = {}) const;
   // The syndromes of the NAKs so far.

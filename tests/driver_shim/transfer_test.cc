@@ -25,7 +25,10 @@ BENCH_TEST(any_card, "a send arrives whole, and completes at both ends") {
     CHECK(sent.opcode == CompletionOpcode::send);
     CHECK(sent.work == work);
     CHECK(work == hca::work_id(a.lid, ends.a.qp.number(), 0));
-    CHECK(sent.visible_at == sim::now() - a.host.cpu().poll);
+    // Tavor's provider gives the CQE back with a doorbell.
+    const host::CpuCosts& cpu = a.host.cpu();
+    const Time giving_back = card.family == presets::Family::tavor ? cpu.doorbell : Time{0};
+    CHECK(sent.visible_at == sim::now() - cpu.poll - giving_back);
 
     const Completion received = ends.b.next();
     CHECK(received.status == Status::success);
