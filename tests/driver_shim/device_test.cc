@@ -90,8 +90,10 @@ BENCH_TEST(any_card, "after a fatal error nothing can be made, and everything ca
     if (has(card, srqs)) a.context->create_srq();
     a.card.engine().arm_faults(
         std::array<hca::Fault, 1>{hca::FatalFault{std::chrono::microseconds{1}}});
-    CHECK(ends.a.qp.query().error() == Errno::eio);  // under way when the card fails
+    // A query is under way when the card fails, unless the driver answers it by itself.
+    if (has(card, infiniband)) CHECK(ends.a.qp.query().error() == Errno::eio);
     CHECK(a.event().value().type == EventType::device_fatal);
+    CHECK(ends.a.qp.query().error() == Errno::eio);
     CHECK(a.driver().register_dma_region(a.context->pd(), Access::none).error() == Errno::eio);
     CHECK(a.context->destroy(ends.a.qp) == Errno::ok);
     CHECK(a.driver().deregister_region(region.key) == Errno::ok);

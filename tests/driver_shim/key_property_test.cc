@@ -41,6 +41,8 @@ class KeyTrial {
     Ends& ends = connections_.at(random_.chance(0.9) ? 0 : 1);
     qp_ = raw(ends.b.qp.number());
     plan_batch();
+    statuses_.clear();
+    CAPTURE(by_owner_, refused_at_);
     const End& sender = by_owner_ ? ends.b : ends.a;
     // Receives that come late draw RNR NAKs, which iWARP does not have.
     if (is_iwarp_) post_receives(ends.b);
@@ -54,7 +56,7 @@ class KeyTrial {
     if (is_iwarp_ && refused_at_ != none) await_failure(ends.b);
     REQUIRE_FALSE((ends.a.cq.has_completion() || ends.b.cq.has_completion()));
     REQUIRE((scene_.bench.b.read(scene_.memory) == model_.memory));
-    REQUIRE((scene_.bench.a.read(scene_.buffer.address, far_.size()) == far_));
+    check_far_memory();
     if (refused_at_ != none) restart(ends);
     scene_.bench.packets.clear();
   }
@@ -239,7 +241,8 @@ class KeyTrial {
     bool failed = false;
     for (const SendRequest& request : batch_) {
       const Completion done = sender.next();
-      CAPTURE(request.id, request.opcode, by_owner_, refused_at_);
+      CAPTURE(request.id, request.opcode);
+      statuses_.push_back(done.status);
       REQUIRE(done.id == request.id);
       // A responder that has failed answers no retry, so any of its last answers may stay lost.
       const bool may_go_unanswered = !by_owner_ && refused_at_ != none;
@@ -258,6 +261,16 @@ class KeyTrial {
         const host::VirtualAddress address{request.local[0].address};
         scene_.bench.a.context->memory().read(address, far_bytes(request.id));
       }
+    }
+  }
+
+  void check_far_memory() {
+    for (std::size_t id = 0; id < max_batch; ++id) {
+      const Opcode opcode = id < batch_.size() ? batch_[id].opcode : Opcode::nop;
+      CAPTURE(id, opcode, statuses_);
+      const ByteVector found =
+          scene_.bench.a.read(scene_.buffer.address + id * max_transfer, max_transfer);
+      REQUIRE(std::ranges::equal(found, far_bytes(id)));
     }
   }
 
@@ -288,6 +301,7 @@ class KeyTrial {
   bool by_owner_ = false;
   std::size_t qp_ = 0;  // the owner's
   std::vector<SendRequest> batch_;
+  std::vector<Status> statuses_;
   std::vector<Key> read_keys_;
   ByteVector far_;  // the peer's memory, with a part for each request
   std::size_t refused_at_ = none;
