@@ -1,5 +1,6 @@
 // Random key changes and transfers over a bad network, against KeyModel.
 #include <array>
+#include <set>
 
 #include "sim/random.h"
 #include "tests/driver_shim/key_model.h"
@@ -139,6 +140,10 @@ class KeyTrial {
     scene_.bench.a.context->memory().write(scene_.buffer.address, far_);
     batch_.clear();
     read_keys_.clear();
+    in_use_.clear();
+    for (const auto& known : model_.entries) {
+      if (known.second.live) in_use_.insert(known.first);
+    }
     refused_at_ = none;
     for (std::size_t count = 1 + below(max_batch); batch_.size() < count;) {
       const std::uint32_t choice = below(10);
@@ -175,6 +180,9 @@ class KeyTrial {
     if (model_.find(entry.key) == nullptr || model_.find(entry.key)->kind != entry.kind) {
       entry = any_entry();
     }
+    // X722's provider fills a region's one page list as it posts, whatever still reads that list.
+    const bool is_idle = in_use_.insert(hca::with_tag(entry.key, 0)).second;
+    if (is_iwarp_ && entry.kind == Kind::fast_region && !is_idle) return plan_transfer();
     entry.key = hca::with_tag(entry.key, static_cast<std::uint8_t>(below(4)));
     entry.live = true;
     entry.length = 16 + below(20'000);
@@ -303,7 +311,8 @@ class KeyTrial {
   std::vector<SendRequest> batch_;
   std::vector<Status> statuses_;
   std::vector<Key> read_keys_;
-  ByteVector far_;  // the peer's memory, with a part for each request
+  std::set<Key> in_use_;  // at some time in this batch, by the key with tag 0
+  ByteVector far_;        // the peer's memory, with a part for each request
   std::size_t refused_at_ = none;
   Status refusal_ = Status::success;
 };
