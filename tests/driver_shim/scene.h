@@ -26,7 +26,7 @@ struct Scene {
   Scene(Bench& stage, const std::vector<hca::KeyFault>& refused);
 
   // Takes both QPs through RESET to RTS. They keep their numbers, and so their type 2 windows.
-  // An iWARP QP serves only one connection, so there they are replaced.
+  // On iWARP they are replaced, since under Linux a QP serves only one connection.
   void reconnect(Ends& pair, const verbs::ConnectionSettings& settings = impatient);
 
   // Whether a request has failed as it should. `expected` is InfiniBand's status. An iWARP card
