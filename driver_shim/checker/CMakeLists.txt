@@ -1,5 +1,7 @@
 target_sources(hcasim_driver_shim PRIVATE
   checker.cc
+  descriptor.cc
+  families.cc
   finding.cc
   key_historian.cc
   rules.cc

@@ -11,4 +11,5 @@ target_sources(hcasim_driver_shim PRIVATE
   qp.cc
   qp_attributes.cc
   result.cc
+  work_completion.cc
 )

@@ -15,6 +15,8 @@ class Connections;
 
 namespace hcasim::verbs {
 
+class Observer;
+
 // Where a context's events go. The calls come from the interrupt handler, and must not block.
 class EventSink {
  public:
@@ -101,6 +103,13 @@ class Driver {
   virtual Result<Qpn> create_xrc_receive_qp(ContextId context, Xrcd domain);
   virtual Errno open_xrc_receive_qp(ContextId context, Xrcd domain, Qpn qpn);
   virtual Errno close_xrc_receive_qp(ContextId context, Qpn qpn);
+
+  // Whom this card's providers report to, if anyone. Set it before the first context is opened.
+  Observer* observer() const { return observer_; }
+  void set_observer(Observer* observer) { observer_ = observer; }
+
+ private:
+  Observer* observer_ = nullptr;
 };
 
 }  // namespace hcasim::verbs

@@ -5,17 +5,10 @@
 
 #include "driver_shim/verbs/cq.h"
 #include "driver_shim/verbs/driver.h"
+#include "driver_shim/verbs/observer.h"
 #include "driver_shim/verbs/srq.h"
 
 namespace hcasim::verbs {
-
-struct QpCapacity {
-  std::uint32_t send_requests = 64;
-  std::uint32_t receive_requests = 64;
-  std::uint32_t send_sges = 2;
-  std::uint32_t receive_sges = 1;
-  std::uint32_t inline_bytes = 0;
-};
 
 struct QpConfig {
   Service service = Service::rc;

@@ -101,6 +101,7 @@ struct SendRequest {
   bool solicited = false;
   bool fence = false;
   bool inline_data = false;
+  bool ip_checksum = false;      // only a hosted program asks for it
   bool invalidate_sink = false;  // a read then invalidates the lkey of its one SGE
   // On iWARP: it waits for all earlier requests. By default only fast_reg and local_inv do.
   std::optional<bool> local_fence;

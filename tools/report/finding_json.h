@@ -9,15 +9,35 @@
 namespace hcasim::checker {
 
 template <typename Json>
+void to_json(Json& json, const Field& field) {
+  json["name"] = field.name;
+  json["offset"] = field.offset;
+  json["value"] = field.value;
+  if (field.wrong) json["wrong"] = true;
+}
+
+template <typename Json>
+void from_json(const Json& json, Field& field) {
+  json.at("name").get_to(field.name);
+  json.at("offset").get_to(field.offset);
+  json.at("value").get_to(field.value);
+  field.wrong = json.contains("wrong");
+}
+
+template <typename Json>
 void to_json(Json& json, const Finding& finding) {
   json["rule"] = std::string{sim::name_of(finding.rule)};
   json["message"] = finding.message;
   json["node"] = finding.node;
   if (finding.qp) json["qp"] = *finding.qp;
   if (finding.srq) json["srq"] = *finding.srq;
+  if (finding.cq) json["cq"] = *finding.cq;
   if (finding.wqe) json["wqe"] = *finding.wqe;
   json["cycle"] = finding.cycle;
   json["count"] = finding.count;
+  if (!finding.expected.empty()) json["expected"] = finding.expected;
+  if (!finding.caller.empty()) json["caller"] = finding.caller;
+  if (!finding.fields.empty()) json["fields"] = finding.fields;
 }
 
 template <typename Json>
@@ -34,6 +54,10 @@ void from_json(const Json& json, Finding& finding) {
   finding.wqe = number("wqe");
   json.at("cycle").get_to(finding.cycle);
   json.at("count").get_to(finding.count);
+  finding.cq = number("cq");
+  finding.expected = json.value("expected", "");
+  finding.caller = json.value("caller", "");
+  if (json.contains("fields")) json.at("fields").get_to(finding.fields);
 }
 
 }  // namespace hcasim::checker

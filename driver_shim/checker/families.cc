@@ -1,0 +1,39 @@
+#include "driver_shim/checker/inspector.h"
+#include "sim/invariant.h"
+
+namespace hcasim::checker {
+namespace {
+
+class NoCard final : public Reporter, public Ledger {
+ public:
+  void report(Breach /*breach*/) override {}
+  const std::deque<Outstanding>& outstanding(QueueId /*queue*/) const override { return none_; }
+  hca::QpState state_of(hca::Qpn /*qpn*/) const override { return hca::QpState::reset; }
+
+ private:
+  std::deque<Outstanding> none_;
+};
+
+}  // namespace
+
+std::unique_ptr<Inspector> make_inspector(presets::Family family,
+                                          [[maybe_unused]] const Surroundings& surroundings) {
+  switch (family) {
+    case presets::Family::mlx4: return nullptr;
+
+    case presets::Family::tavor:
+    case presets::Family::arbel: return nullptr;
+
+    case presets::Family::i40iw: return nullptr;
+  }
+  broken_invariant("every family has an inspector");
+}
+
+Fields describe(presets::Family family, QueueKind kind, hca::Service service, ConstBytes bytes) {
+  NoCard nothing;
+  const verbs::DeviceAttributes card;
+  const auto inspector = make_inspector(family, {nothing, nothing, card});
+  return inspector ? inspector->describe(kind, service, bytes) : Fields{};
+}
+
+}  // namespace hcasim::checker
