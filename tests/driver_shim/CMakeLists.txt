@@ -3,6 +3,7 @@ hcasim_tests(driver_shim driver_shim
   cq_test.cc
   datagram_test.cc
   device_test.cc
+  iwarp_cm_test.cc
   key_access_test.cc
   key_change_test.cc
   key_family_test.cc

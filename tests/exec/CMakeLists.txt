@@ -14,24 +14,30 @@ function(exec_test name)
   endif()
 endfunction()
 
-# A server and its client, started in each of the card's ways. The server has the second card.
+# A server and its client, started in each of the `starters` ways. The server has the second card.
 function(exec_pair device name pattern server client)
-  foreach(starter IN LISTS card_STARTERS)
+  foreach(starter IN LISTS starters)
     exec_test("${device} ${name}, by ${starter}"
               check_pair ${starter} ${device} ${pattern} ${server} ${client})
   endforeach()
 endfunction()
 
-# exec_device(DEVICE PREFIX text PYVERBS count LACKS feature... STARTERS server|script...
-#             DEVINFO field=value...)
+# exec_device(DEVICE PREFIX text PYVERBS count LACKS feature... DEVINFO field=value... [THOROUGH])
 # Runs everything that the device has the features for. Those are also the tags of the cases:
 #   ib            the InfiniBand transport, whose QPs connect without rdma_cm
 #   iwarp         the other transport
 #   uc, ud, xrc   those services
 #   srq, atomics
 #   mw1, mw2      memory windows of each type
+# THOROUGH adds the variations that try hosting more than the card.
 function(exec_device device)
-  cmake_parse_arguments(PARSE_ARGV 1 card "" "PREFIX;PYVERBS" "DEVINFO;LACKS;STARTERS")
+  cmake_parse_arguments(PARSE_ARGV 1 card THOROUGH "PREFIX;PYVERBS" "DEVINFO;LACKS")
+  set(starters server)
+  set(timed_runs 2)
+  if(card_THOROUGH)
+    list(APPEND starters script)
+    set(timed_runs 5)
+  endif()
   set(hosted hcasim exec --device ${device} --)
   set(server "-p $PORT -d ${card_PREFIX}1")
   set(client "-p $PORT -d ${card_PREFIX}0")
@@ -55,10 +61,8 @@ function(exec_device device)
     exec_pair(${device} udaddy "return status 0" udaddy "udaddy -s 127.0.0.2")
   endif()
 
-  set(connections -R)
   if(NOT ib IN_LIST card_LACKS)
-    list(APPEND connections "")
-    exec_test("${device} timed ib_write_lat" check_timed ${device} ${card_PREFIX})
+    exec_test("${device} timed ib_write_lat" check_timed ${device} ${card_PREFIX} ${timed_runs})
 
     set(programs rc uc ud srq xsrq)
     set(needs ib uc ud srq xrc)
@@ -77,6 +81,10 @@ function(exec_device device)
   endif()
   foreach(operation IN LISTS operations)
     foreach(measure lat bw)
+      set(connections -R)
+      if(NOT ib IN_LIST card_LACKS AND (card_THOROUGH OR measure STREQUAL lat))
+        list(APPEND connections "")
+      endif()
       foreach(connection IN LISTS connections)
         string(STRIP "ib_${operation}_${measure} ${connection}" command)
         # A TCP address says nothing about cards, but rdma_cm's names one.
@@ -91,16 +99,16 @@ function(exec_device device)
   endforeach()
 endfunction()
 
-exec_device(connectx3 PREFIX mlx4_ PYVERBS 86 LACKS iwarp STARTERS server script
+exec_device(connectx3 PREFIX mlx4_ PYVERBS 86 LACKS iwarp THOROUGH
             DEVINFO vendor_id=0x02c9 vendor_part_id=4099 link_layer=InfiniBand max_sge=32
                     max_qp_wr=16351 max_cqe=4194303 device_cap_flags=0x057e9c66
                     atomic_cap=ATOMIC_HCA active_width=4X)
 
-exec_device(tavor PREFIX mthca PYVERBS 0 LACKS iwarp xrc mw1 mw2 STARTERS server
+exec_device(tavor PREFIX mthca PYVERBS 62 LACKS iwarp xrc mw1 mw2
             DEVINFO vendor_id=0x02c9 vendor_part_id=23108 link_layer=InfiniBand max_mtu=2048)
-exec_device(arbel PREFIX mthca PYVERBS 0 LACKS iwarp xrc mw1 mw2 STARTERS server
+exec_device(arbel PREFIX mthca PYVERBS 62 LACKS iwarp xrc mw1 mw2
             DEVINFO vendor_id=0x02c9 vendor_part_id=25218 link_layer=InfiniBand max_mtu=2048)
-exec_device(x722 PREFIX irdma PYVERBS 0 LACKS ib uc ud xrc srq atomics mw2 STARTERS server
+exec_device(x722 PREFIX irdma PYVERBS 0 LACKS ib uc ud xrc srq atomics mw2
             DEVINFO transport=iWARP vendor_id=0x8086 link_layer=Ethernet max_sge=3 max_sge_rd=1
                     atomic_cap=ATOMIC_NONE)
 

@@ -17,6 +17,7 @@ Errno Registry::listen(Id& id, std::uint32_t backlog) {
   const cm::Port port = id.terms.source.value().port;
   if (!ports_.is_listened_on(id.terms.space, port)) outcome = start_listening(id.terms.space, port);
   if (outcome != Errno::ok) return outcome;
+  vacated_.erase({id.terms.space, port});
   id.state = Id::State::listening;
   id.backlog = backlog == 0 ? max_backlog : std::min(backlog, max_backlog);
   return Errno::ok;

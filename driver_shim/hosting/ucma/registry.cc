@@ -32,6 +32,7 @@ void Registry::destroy(Id& id) {
     const cm::Port port = id.terms.source.value().port;
     if (!ports_.is_listened_on(id.terms.space, port)) {
       for (const Card& card : cards_) card.transport->stop_listening(id.terms.space, port);
+      vacated_.emplace(id.terms.space, port);
     }
   }
   const auto unread =

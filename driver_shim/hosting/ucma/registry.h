@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <set>
+#include <utility>
 #include <vector>
 
 #include "driver_shim/hosting/ucma/event_queue.h"
@@ -52,12 +54,14 @@ class Registry {
   // Unless the ID has gone by then.
   void later(const Id& id, Time delay, std::function<void(Id&)> action);
   void finish_resolving(Id& id);
+  void finish_routing(Id& id, Time patience);
   Errno start_listening(cm::PortSpace space, cm::Port port);
   cm::Admission on_request(const Request& request);
 
   Timers timers_;
   std::vector<Card> cards_;
   PortTable ports_;
+  std::set<std::pair<cm::PortSpace, cm::Port>> vacated_;  // had a listener, and now have none
   std::map<std::uint32_t, Id> ids_;
   std::map<std::uint32_t, Join> joins_;
   std::uint32_t next_number_ = 0;  // of IDs and joins alike, and never used twice

@@ -12,6 +12,10 @@ namespace {
 constexpr Time address_resolution_time = std::chrono::milliseconds{1};
 constexpr Time route_resolution_time = std::chrono::microseconds{100};
 
+// That margin is too small on a busy machine. So a route to a port whose listener has gone waits
+// for the next one, but for less time than programs allow.
+constexpr Time listener_wait = std::chrono::milliseconds{400};
+
 // A card's address, in the family of `like`.
 cm::Ip in_family_of(const cm::Ip& like, std::uint32_t address) {
   cm::Ip ip = cm::Ip::v4(address == INADDR_LOOPBACK && like.version == 6 ? 1 : address);
@@ -73,13 +77,21 @@ void Registry::finish_resolving(Id& id) {
 Errno Registry::resolve_route(Id& id) {
   if (id.state != Id::State::address_resolved) return Errno::einval;
   id.state = Id::State::resolving_route;
-  later(id, route_resolution_time, [this](Id& same) {
-    const bool found = same.endpoint->find_route();
-    same.state = found ? Id::State::route_resolved : Id::State::address_resolved;
-    reporter(same)(
-        found ? Event{EventType::route_resolved} : Event{EventType::route_error, -EINVAL}, {});
-  });
+  later(id, route_resolution_time, [this](Id& same) { finish_routing(same, listener_wait); });
   return Errno::ok;
+}
+
+void Registry::finish_routing(Id& id, Time patience) {
+  const cm::Port port = id.terms.destination.value().port;
+  if (patience > Time{0} && vacated_.contains({id.terms.space, port})) {
+    return later(id, address_resolution_time, [this, patience](Id& same) {
+      finish_routing(same, patience - address_resolution_time);
+    });
+  }
+  const bool found = id.endpoint->find_route();
+  id.state = found ? Id::State::route_resolved : Id::State::address_resolved;
+  reporter(id)(found ? Event{EventType::route_resolved} : Event{EventType::route_error, -EINVAL},
+               {});
 }
 
 }  // namespace hcasim::hosting::ucma

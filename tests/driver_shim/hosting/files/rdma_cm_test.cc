@@ -161,6 +161,28 @@ TEST_CASE_METHOD(Machine, "a rejected program is told why") {
   });
 }
 
+TEST_CASE_METHOD(Machine, "a route waits a while for a server to listen again") {
+  const bool comes_back = GENERATE(true, false);
+  run([&] {
+    const Socket former{open("rdma_cm")};
+    former.listen();
+    REQUIRE(former.destroy() == Errno::ok);
+    const Socket client{open("rdma_cm")};
+    REQUIRE(client.resolve(at(second_address)) == Errno::ok);
+    client.expect(EventType::address_resolved);
+    REQUIRE(ask(client.program, RDMA_USER_CM_CMD_RESOLVE_ROUTE,
+                rdma_ucm_resolve_route{client.id}) == Errno::ok);
+    sim::sleep_for(100ms);
+    CHECK_FALSE(client.program.readable);
+    if (comes_back) {
+      Socket{open("rdma_cm")}.listen();
+    } else {
+      sim::sleep_for(300ms);
+    }
+    client.expect(EventType::route_resolved);
+  });
+}
+
 TEST_CASE_METHOD(Machine, "an IPv6 listener hears IPv4 too, unless it asks not to") {
   const std::int32_t own_family_only = GENERATE(0, 1);
   run([&] {
