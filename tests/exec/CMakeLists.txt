@@ -22,7 +22,8 @@ function(exec_pair device name pattern server client)
   endforeach()
 endfunction()
 
-# exec_device(DEVICE PREFIX text PYVERBS count LACKS feature... DEVINFO field=value... [THOROUGH])
+# exec_device(DEVICE PREFIX text PYVERBS count LACKS feature... DEVINFO field=value...
+#             [LATENCY_OPTIONS text] [THOROUGH])
 # Runs everything that the device has the features for. Those are also the tags of the cases:
 #   ib            the InfiniBand transport, whose QPs connect without rdma_cm
 #   iwarp         the other transport
@@ -31,7 +32,7 @@ endfunction()
 #   mw1, mw2      memory windows of each type
 # THOROUGH adds the variations that try hosting more than the card.
 function(exec_device device)
-  cmake_parse_arguments(PARSE_ARGV 1 card THOROUGH "PREFIX;PYVERBS" "DEVINFO;LACKS")
+  cmake_parse_arguments(PARSE_ARGV 1 card THOROUGH "PREFIX;PYVERBS;LATENCY_OPTIONS" "DEVINFO;LACKS")
   set(starters server)
   set(timed_runs 2)
   if(card_THOROUGH)
@@ -92,8 +93,12 @@ function(exec_device device)
         if(connection)
           set(address 127.0.0.2)
         endif()
+        set(options "-F -n 50")
+        if(measure STREQUAL lat AND operation MATCHES "write|send")
+          string(APPEND options " ${card_LATENCY_OPTIONS}")
+        endif()
         exec_pair(${device} ${command} "^ *[0-9]+ +50 +[0-9.]+ +[0-9.]+"
-                  "${command} -F -n 50 ${server}" "${command} -F -n 50 ${client} ${address}")
+                  "${command} ${options} ${server}" "${command} ${options} ${client} ${address}")
       endforeach()
     endforeach()
   endforeach()
@@ -108,7 +113,7 @@ exec_device(tavor PREFIX mthca PYVERBS 62 LACKS iwarp xrc mw1 mw2
             DEVINFO vendor_id=0x02c9 vendor_part_id=23108 link_layer=InfiniBand max_mtu=2048)
 exec_device(arbel PREFIX mthca PYVERBS 62 LACKS iwarp xrc mw1 mw2
             DEVINFO vendor_id=0x02c9 vendor_part_id=25218 link_layer=InfiniBand max_mtu=2048)
-exec_device(x722 PREFIX irdma PYVERBS 0 LACKS ib uc ud xrc srq atomics mw2
+exec_device(x722 PREFIX irdma PYVERBS 26 LACKS ib uc ud xrc srq atomics mw2 LATENCY_OPTIONS "-I 48"
             DEVINFO transport=iWARP vendor_id=0x8086 link_layer=Ethernet max_sge=3 max_sge_rd=1
                     atomic_cap=ATOMIC_NONE)
 

@@ -28,7 +28,8 @@ class Qps {
     QueueBuffer buffer;
     hca::QpContext settings;
     // What the program last asked for. The card knows only that the QP is idle, or in error.
-    hca::QpState asked = hca::QpState::reset;
+    // A new QP is idle, which the verbs call INIT.
+    hca::QpState asked = hca::QpState::init;
     bool stopped = false;  // by the program
   };
 

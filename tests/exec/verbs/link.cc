@@ -31,7 +31,11 @@ void Link::write(const Remote& destination) {
 }
 
 void Link::read(const Remote& source) {
-  const Slice sink = requester.host.fresh(0, source.memory.length());
+  Slice sink = requester.host.fresh(0, source.memory.length());
+  // On iWARP the response is a write by the peer.
+  const Owned<ibv_mr> writable =
+      call ? requester.host.register_region(sink, IBV_ACCESS_LOCAL_WRITE | may_write) : nullptr;
+  if (writable) sink.lkey = writable->lkey;
   const WrId id = requester.post(request::rdma(IBV_WR_RDMA_READ, sink, source));
   REQUIRE(requester.sent(id, IBV_WC_RDMA_READ).byte_len == sink.length());
   sink.expect(source.memory.shadow);
