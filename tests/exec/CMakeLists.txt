@@ -109,9 +109,9 @@ exec_device(connectx3 PREFIX mlx4_ PYVERBS 86 LACKS iwarp THOROUGH
                     max_qp_wr=16351 max_cqe=4194303 device_cap_flags=0x057e9c66
                     atomic_cap=ATOMIC_HCA active_width=4X)
 
-exec_device(tavor PREFIX mthca PYVERBS 62 LACKS iwarp xrc mw1 mw2
+exec_device(tavor PREFIX mthca PYVERBS 64 LACKS iwarp xrc mw1 mw2
             DEVINFO vendor_id=0x02c9 vendor_part_id=23108 link_layer=InfiniBand max_mtu=2048)
-exec_device(arbel PREFIX mthca PYVERBS 62 LACKS iwarp xrc mw1 mw2
+exec_device(arbel PREFIX mthca PYVERBS 64 LACKS iwarp xrc mw1 mw2
             DEVINFO vendor_id=0x02c9 vendor_part_id=25218 link_layer=InfiniBand max_mtu=2048)
 exec_device(x722 PREFIX irdma PYVERBS 26 LACKS ib uc ud xrc srq atomics mw2 LATENCY_OPTIONS "-I 48"
             DEVINFO transport=iWARP vendor_id=0x8086 link_layer=Ethernet max_sge=3 max_sge_rd=1
