@@ -238,9 +238,9 @@ TEST_CASE_METHOD(Machine, "a UD program looks up the QP behind a port") {
 
 TEST_CASE_METHOD(Machine, "members of a group on both cards get the same GID and LID") {
   run([&] {
-    const auto join = [&](std::uint32_t card, std::uint32_t group) {
+    const auto join = [&](std::uint32_t own, std::uint32_t group) {
       const Socket member{open("rdma_cm"), RDMA_PS_UDP};
-      REQUIRE(member.bind(at(card, 0)) == Errno::ok);
+      REQUIRE(member.bind(at(own, 0)) == Errno::ok);
       REQUIRE(ask(member.program, RDMA_USER_CM_CMD_JOIN_IP_MCAST,
                   rdma_ucm_join_ip_mcast{response, 9, at(group), member.id}) == Errno::ok);
       const rdma_ucm_event_resp joined = member.expect(EventType::multicast_join);
