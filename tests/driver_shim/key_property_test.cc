@@ -71,6 +71,7 @@ class KeyTrial {
 
   static constexpr std::size_t max_batch = 8;
   static constexpr std::uint32_t max_transfer = 3000;
+  static constexpr std::uint32_t one_segment = 1024;
   static constexpr std::size_t none = SIZE_MAX;
 
   std::uint32_t below(std::uint64_t bound) {
@@ -223,6 +224,10 @@ class KeyTrial {
       request = {.opcode = Opcode::fetch_add, .swap_or_add = random_.next()};
       near = {near.address / 8 * 8, 8, near.lkey};
       right = Access::remote_atomic;
+    }
+    // iWARP checks each segment by itself, so those before a refused one would rightly land.
+    if (is_iwarp_ && model_.reach(near, right, qp_).empty()) {
+      near.length = std::min(near.length, one_segment);
     }
     if (right == Access::remote_read) read_keys_.push_back(entry.key);
 
