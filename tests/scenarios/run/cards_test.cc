@@ -63,6 +63,7 @@ TEST_CASE("an X722 fast-registers, serves a read and invalidates, past the wrap 
   CHECK(result.uncalibrated == std::vector<std::string>{"x722"});
 }
 
+// The X722 reports a dead lkey as a remote access error.
 TEST_CASE("invalidate_sink ends the key of a read's sink, after its data has come") {
   const bool invalidates = GENERATE(false, true);
   const PointResult result =
@@ -74,7 +75,7 @@ TEST_CASE("invalidate_sink ends the key of a read's sink, after its data has com
   - expect_memory: {{region: far, length: 4KiB, fill: 0x11}}
   - rdma_write: {{qp: s, region: fast, remote: near}}
   - expect_send: {{qp: s, status: {}}})",
-                                  invalidates, invalidates ? "loc_prot_err" : "success")));
+                                  invalidates, invalidates ? "rem_access_err" : "success")));
   CHECK(metric(result, "local_invalidates") == (invalidates ? 1 : 0));
 }
 
