@@ -24,7 +24,6 @@ sweep:
   workload.sink_invalidation: [local_inv, read_with_inv]
 compare: workload.sink_invalidation
 
-# Either way, each I/O ends one key on each card.
 expect:
-  local_invalidates: {min: 1000, max: 1000}
-  remote_invalidates: {min: 1000, max: 1000}
+  retransmits: {max: 0}
+  key_exposure_mean_us: {max: 0}
