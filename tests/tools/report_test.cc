@@ -174,10 +174,10 @@ TEST_CASE("findings and a lack of calibration reach both reports from a point's 
       [&](std::size_t, PointResult result) { outcome.points.push_back(std::move(result)); });
   REQUIRE(outcome.points.at(0) == point);
 
-  const auto json = nlohmann::json::parse(tools::results_json(outcome)).at("points").at(0);
-  CHECK(json.at("findings") == R"([{"rule": "tavor-recv-unlinked", "message": "no link",
+  const auto written = nlohmann::json::parse(tools::results_json(outcome)).at("points").at(0);
+  CHECK(written.at("findings") == R"([{"rule": "tavor-recv-unlinked", "message": "no link",
                                     "node": "a", "srq": 64, "wqe": 0, "cycle": 99, "count": 2}])"_json);
-  CHECK(json.at("uncalibrated") == R"(["x722"])"_json);
+  CHECK(written.at("uncalibrated") == R"(["x722"])"_json);
   CHECK_THAT(tools::terminal_report(outcome),
              Contains("\ntavor-recv-unlinked: no link (on a, 2 times, first at cycle 99)\n") &&
                  Contains("The x722 is uncalibrated"));

@@ -96,9 +96,9 @@ TEST_CASE("a step that a card lacks is refused") {
 
 TEST_CASE("an object that a card lacks is refused") {
   const auto [device, object, feature] = GENERATE(table<std::string, std::string, std::string>({
-      {"tavor", "fast_regions.f.node=a", "fast registration"},
-      {"arbel", "windows.w={node: a, type: 1}", "windows"},
-      {"x722", "srqs.s.node=a", "shared receive queues"},
+      {"tavor", "fast_regions={f: {node: a}}", "fast registration"},
+      {"arbel", "windows={w: {node: a, type: 1}}", "windows"},
+      {"x722", "srqs={s: {node: a}}", "shared receive queues"},
   }));
   CHECK_THAT(refusal_of(script_between(device, device, "wait: 1us"), {object}),
              Catch::EndsWith("the " + device + " of node 'a' does not support " + feature));
