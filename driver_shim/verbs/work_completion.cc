@@ -60,7 +60,7 @@ WorkCompletion work_completion_of(const Completion& completion) {
 WcFields fields_of(const Completion& completion) {
   using namespace wc_field;
   const WcFields absent =
-      pkey_index | service_level | path_bits | (completion.timestamp ? source_lid : 0);
+      wc_field::pkey_index | service_level | path_bits | (completion.timestamp ? source_lid : 0);
   return all & ~absent;
 }
 
