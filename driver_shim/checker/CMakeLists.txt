@@ -1,3 +1,4 @@
+add_subdirectory(mlx4)
 target_sources(hcasim_driver_shim PRIVATE
   checker.cc
   descriptor.cc

@@ -1,4 +1,5 @@
 #include "driver_shim/checker/inspector.h"
+#include "driver_shim/checker/mlx4/inspector.h"
 #include "sim/invariant.h"
 
 namespace hcasim::checker {
@@ -19,7 +20,7 @@ class NoCard final : public Reporter, public Ledger {
 std::unique_ptr<Inspector> make_inspector(presets::Family family,
                                           [[maybe_unused]] const Surroundings& surroundings) {
   switch (family) {
-    case presets::Family::mlx4: return nullptr;
+    case presets::Family::mlx4: return mlx4::inspection::make_inspector(surroundings);
 
     case presets::Family::tavor:
     case presets::Family::arbel: return nullptr;

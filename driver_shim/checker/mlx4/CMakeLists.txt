@@ -1,0 +1,11 @@
+target_sources(hcasim_driver_shim PRIVATE
+  blueflame.cc
+  completion_queue.cc
+  fields.cc
+  inspector.cc
+  meaning.cc
+  receive_queues.cc
+  segments.cc
+  send_queue.cc
+  store_order.cc
+)
