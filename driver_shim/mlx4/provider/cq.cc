@@ -146,6 +146,7 @@ verbs::Errno Cq::resize(std::uint32_t capacity) {
   entries_ = entries;
   std::uint32_t counter = ++consumed_;
   for (const Cqe& cqe : held) write(counter++, cqe);
+  publish_index();
   watch();
   on_written(sim::now());
   return Errno::ok;
@@ -215,6 +216,10 @@ void Cq::write(std::uint32_t counter, Cqe cqe) {
 void Cq::consume() {
   landed_at_.pop();
   ++consumed_;
+  publish_index();
+}
+
+void Cq::publish_index() {
   record_.set<CqDoorbellRecord::consumer_index>(consumed_ & index_mask);
   context_.memory().write(record_address_, record_.bytes);
 }

@@ -39,6 +39,7 @@ class Cq final : public verbs::Cq {
   Cqe read(std::uint32_t counter) const;
   void write(std::uint32_t counter, Cqe cqe);
   void consume();
+  void publish_index();
 
   Context& context_;
   host::VirtualAddress buffer_;

@@ -109,7 +109,7 @@ WqeBuilder::WqeBuilder(const WqeFormat& format, const SendRequest& request, std:
     append_inline(request.local, memory);
     suits_blueflame_ = verbs::total_length(request.local) != 0;
   } else {
-    append_data(request.local);
+    append_data(request);
     suits_blueflame_ =
         request.opcode == Opcode::rdma_read || (is_write(request.opcode) && request.local.empty());
   }
@@ -126,9 +126,11 @@ void WqeBuilder::append_operation(const SendRequest& request) {
   if (opcode == Opcode::local_inv) append(local_invalidate_segment(request.invalidate));
 }
 
-// A count of 0 would mean 2 GiB, so an empty segment is written as empty inline data.
-void WqeBuilder::append_data(const verbs::SgeList& sges) {
-  for (const verbs::Sge& sge : sges) {
+// A count of 0 would mean 2 GiB, so an empty segment is written as empty inline data. A scatter list
+// may have none, so there it is left out.
+void WqeBuilder::append_data(const SendRequest& request) {
+  for (const verbs::Sge& sge : request.local) {
+    if (sge.length == 0 && hca::is_read_or_atomic(request.opcode)) continue;
     DataSegment segment;
     segment.set<DataSegment::is_inline>(sge.length == 0);
     segment.set<DataSegment::byte_count>(sge.length);
@@ -181,7 +183,7 @@ void WqeBuilder::build_mlx(const WqeFormat& format, const SendRequest& request,
   control_ = ControlSegment::from(mlx.bytes);  // the two keep their owner and size alike
 
   append_inline(mad_headers(request, format.lid, counter).header_bytes());
-  append_data(request.local);
+  append_data(request);
   append_inline(std::array<std::uint8_t, MlxSegment::icrc_bytes>{});
 }
 

@@ -42,7 +42,7 @@ class WqeBuilder {
     size_ += Segment::size;
   }
   void append_operation(const verbs::SendRequest& request);
-  void append_data(const verbs::SgeList& sges);
+  void append_data(const verbs::SendRequest& request);
   void append_inline(ConstBytes data);
   void append_inline(const verbs::SgeList& sges, const host::SimulatedAddressSpace& memory);
   void pad_to(std::uint32_t end);
