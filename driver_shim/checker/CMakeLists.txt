@@ -7,3 +7,4 @@ target_sources(hcasim_driver_shim PRIVATE
   key_historian.cc
   rules.cc
 )
+add_subdirectory(i40iw)

@@ -1,3 +1,4 @@
+#include "driver_shim/checker/i40iw/inspector.h"
 #include "driver_shim/checker/inspector.h"
 #include "driver_shim/checker/mlx4/inspector.h"
 #include "sim/invariant.h"
@@ -25,7 +26,7 @@ std::unique_ptr<Inspector> make_inspector(presets::Family family,
     case presets::Family::tavor:
     case presets::Family::arbel: return nullptr;
 
-    case presets::Family::i40iw: return nullptr;
+    case presets::Family::i40iw: return i40iw::inspection::make_inspector(surroundings);
   }
   broken_invariant("every family has an inspector");
 }
