@@ -4,3 +4,4 @@ target_link_libraries(hcasim_tools PUBLIC hcasim::scenarios PRIVATE nlohmann_jso
 add_subdirectory(command)
 add_subdirectory(exec)
 add_subdirectory(report)
+add_subdirectory(validate)

@@ -10,4 +10,4 @@ target_sources(hcasim_tools PRIVATE
 add_executable(hcasim main.cc)
 target_link_libraries(hcasim PRIVATE hcasim::tools hcasim_main CLI11::CLI11)
 target_compile_definitions(hcasim PRIVATE HCASIM_VERSION="${PROJECT_VERSION}")
-add_dependencies(hcasim hcasim_preload)
+add_dependencies(hcasim hcasim_cases hcasim_preload)

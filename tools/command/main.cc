@@ -13,6 +13,8 @@
 #include "tools/command/run.h"
 #include "tools/command/scenario_files.h"
 #include "tools/exec/exec.h"
+#include "tools/validate/reference.h"
+#include "tools/validate/validate.h"
 
 // Only this file sees CLI11. Each subcommand is a struct of arguments and a function.
 namespace hcasim::tools {
@@ -105,6 +107,55 @@ void add_devices(CLI::App& app, Action& action) {
   devices->callback([name, &action] { action = [name] { return devices_command(*name); }; });
 }
 
+void add_validate(CLI::App& app, Action& action) {
+  const auto arguments = std::make_shared<ValidateArguments>();
+  CLI::App* validate = app.add_subcommand("validate", "Test a libibverbs provider on a card");
+  validate->add_option("--device", arguments->device, "The card")->type_name("NAME")->required();
+  validate->add_option("--libdir", arguments->libdir, "Take rdma-core, or a provider, from here")
+      ->type_name("DIR");
+  validate->add_option("--allow", arguments->allow, "Accept a rule's findings, in one case or all")
+      ->type_name("RULE[:CASE]")
+      ->allow_extra_args(false);
+  validate->add_option("--case", arguments->cases, "Run only this case; it may end in *")
+      ->type_name("CASE")
+      ->allow_extra_args(false);
+  validate->add_option("--out", arguments->out, "Write results.json in this folder")
+      ->type_name("DIR");
+  validate
+      ->add_option_function<std::string>(
+          "-j,--jobs", [arguments](const std::string& text) { arguments->jobs = parse_jobs(text); },
+          "Cases to run at once (default: one for each core)")
+      ->type_name("N");
+  validate->footer("Example: hcasim validate --device tavor --libdir rdma-core/build/lib");
+  validate->callback(
+      [arguments, &action] { action = [arguments] { return validate_command(*arguments); }; });
+}
+
+void add_explain(CLI::App& app, Action& action) {
+  const auto rule = std::make_shared<std::optional<std::string>>();
+  CLI::App* explain = app.add_subcommand("explain", "Say what it is to break a checker's rule");
+  explain->add_option("rule", *rule, "Only this rule")->type_name("RULE");
+  explain->callback([rule, &action] { action = [rule] { return explain_command(*rule); }; });
+}
+
+void add_decode(CLI::App& app, Action& action) {
+  const auto arguments = std::make_shared<DecodeArguments>();
+  CLI::App* decode = app.add_subcommand("decode", "Show the fields of a WQE or CQE");
+  decode->add_option("--device", arguments->device, "The card")->type_name("NAME")->required();
+  decode->add_option("--service", arguments->service, "Of a send WQE: rc (default), uc or ud")
+      ->type_name("NAME");
+  decode
+      ->add_option("--words", arguments->words,
+                   "Byte order of each group: be or le (default: le only after 0x)")
+      ->type_name("ORDER");
+  decode->add_option("kind", arguments->kind, "send, recv, srq or cqe")
+      ->type_name("KIND")
+      ->required();
+  decode->add_option("hex", arguments->hex, "The dump (default: standard input)")->type_name("HEX");
+  decode->callback(
+      [arguments, &action] { action = [arguments] { return decode_command(*arguments); }; });
+}
+
 // CLI11 would only say that a subcommand is required.
 void check_subcommand(const CLI::App& app, std::string_view word) {
   scenarios::Words known;
@@ -122,6 +173,9 @@ ExitStatus dispatch(int argc, char** argv) {
   Action action;
   add_run(app, action);
   add_exec(app, action, take_program(argc, argv));
+  add_validate(app, action);
+  add_explain(app, action);
+  add_decode(app, action);
   add_devices(app, action);
   app.footer("Exit status: 0 passed; 1 an expectation failed; 2 bad usage or input.");
 
