@@ -1,10 +1,19 @@
 add_subdirectory(mlx4)
 target_sources(hcasim_driver_shim PRIVATE
+  card_checker.cc
   checker.cc
+  completion_rules.cc
   descriptor.cc
   families.cc
   finding.cc
   key_historian.cc
+  key_shadow.cc
+  poll_rules.cc
+  post_rules.cc
+  record_book.cc
+  request_rules.cc
+  ring_watch.cc
   rules.cc
+  shadow.cc
 )
 add_subdirectory(i40iw)

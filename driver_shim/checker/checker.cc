@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <cctype>
 #include <utility>
+
+#include "driver_shim/checker/card_checker.h"
 
 namespace hcasim::checker {
 namespace {
@@ -24,7 +27,25 @@ Finding judge(const hca::ReceiveUnlinked& event) {
   return finding;
 }
 
+// The message without its numbers, decimal or hexadecimal.
+std::string words_of(const std::string& message) {
+  std::string words;
+  bool in_number = false;
+  for (const unsigned char letter : message) {
+    in_number = std::isdigit(letter) != 0 || (in_number && std::isalnum(letter) != 0);
+    if (!in_number) words += static_cast<char>(letter);
+  }
+  return words;
+}
+
 }  // namespace
+
+verbs::Observer* Checker::observe(const CardSite& site) {
+  auto card = std::make_unique<CardChecker>(*this, site);
+  const bool can_judge = card->has_inspector();
+  cards_.push_back(std::move(card));
+  return can_judge ? cards_.back().get() : nullptr;
+}
 
 void Checker::watch(const std::string& node, hca::Probes& probes) {
   const auto observer = [this, node](const auto& event) {
@@ -38,7 +59,7 @@ void Checker::watch(const std::string& node, hca::Probes& probes) {
 
 void Checker::report(Finding finding) {
   const auto [position, is_new] = positions_.try_emplace(
-      Subject{finding.rule, finding.node, finding.qp, finding.srq}, findings_.size());
+      Subject{finding.rule, finding.node, finding.qp, finding.srq, finding.cq, words_of(finding.message)}, findings_.size());
   if (is_new) {
     findings_.push_back(std::move(finding));
   } else {

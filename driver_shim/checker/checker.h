@@ -2,21 +2,44 @@
 
 #include <cstddef>
 #include <map>
+#include <memory>
 #include <string>
 #include <tuple>
 #include <vector>
 
 #include "driver_shim/checker/finding.h"
+#include "driver_shim/verbs/attributes.h"
+#include "driver_shim/verbs/observer.h"
 #include "models/hca/events.h"
+#include "models/presets/preset.h"
+
+namespace hcasim::hca {
+class Engine;
+}
+namespace hcasim::host {
+class Host;
+}
 
 namespace hcasim::checker {
 
-// Judges providers by what their cards state, and keeps the findings. It only watches.
+// A card that has booted.
+struct CardSite {
+  std::string node;
+  presets::Family family{};
+  host::Host& host;
+  hca::Engine& engine;
+  const verbs::DeviceAttributes& attributes;
+};
+
+// Judges providers by what they do and what their cards state, and keeps the findings. It only watches.
 class Checker {
  public:
   // The probes must not emit once the checker is gone.
   void watch(const std::string& node, hca::Probes& probes);
-  // A repeat on the same queue is only counted.
+  // The observer for the card's driver, which lasts as long as the checker. The card must not run
+  // once that is gone.
+  verbs::Observer* observe(const CardSite& site);
+  // A repeat on the same queue, whose message differs only in its numbers, is only counted.
   void report(Finding finding);
 
   // In the order in which they were first found.
@@ -24,10 +47,12 @@ class Checker {
 
  private:
   using Number = std::optional<std::uint32_t>;
-  using Subject = std::tuple<Rule, std::string, Number, Number>;  // with the node, QP and SRQ
+  // The rule, the node, the QP, SRQ and CQ, and the words of the message.
+  using Subject = std::tuple<Rule, std::string, Number, Number, Number, std::string>;
 
   std::vector<Finding> findings_;
   std::map<Subject, std::size_t> positions_;
+  std::vector<std::unique_ptr<verbs::Observer>> cards_;
 };
 
 }  // namespace hcasim::checker

@@ -33,6 +33,8 @@ class Reporter {
 struct Outstanding {
   std::uint64_t id = 0;
   std::uint32_t slot = 0;
+  std::uint64_t length = 0;  // of its entries
+  Time posted_at{};
 };
 
 // What a CQ should hold. Its consumer index should be `written - pending.size()`, plus at most

@@ -18,7 +18,10 @@ Context::Context(Driver& driver, host::Host& host)
     : driver_{driver},
       host_{host},
       info_{require(driver.open_context(host.address_space(), *this), "open a context")},
-      pd_{alloc_pd()} {}
+      program_memory_{host.address_space()},
+      pd_{alloc_pd()} {
+  if (observer() != nullptr) observer()->context_opened(info_, program_memory_);
+}
 
 Context::~Context() = default;
 
@@ -89,9 +92,38 @@ Result<FastRegistration> Context::map_pages(const PageList& list, host::VirtualA
   return FastRegistration{key, access, list.bus_address, raw(address), length, log_host_page_size};
 }
 
+Result<Cqn> Context::declare(const CqSpec& spec) {
+  const Result<Cqn> cqn = driver_.create_cq(spec);
+  if (cqn) declared_.insert_or_assign(completion_queue(*cqn), spec);
+  return cqn;
+}
+
+Result<Srqn> Context::declare(const SrqSpec& spec) {
+  const Result<Srqn> srqn = driver_.create_srq(spec);
+  if (srqn) declared_.insert_or_assign(shared_queue(*srqn), spec);
+  return srqn;
+}
+
+Result<Qpn> Context::declare(const QpSpec& spec) {
+  const Result<Qpn> qpn = driver_.create_qp(spec);
+  if (qpn) declared_.insert_or_assign(send_queue(*qpn), spec);
+  return qpn;
+}
+
+Errno Context::resize_cq(Cqn cqn, std::uint32_t entries, host::VirtualAddress buffer) {
+  if (observer() != nullptr) observer()->cq_resizing(cqn, entries, buffer);
+  return driver_.resize_cq(cqn, entries, buffer);
+}
+
+void Context::report_doorbell(DoorbellPage page, std::uint32_t offset, ConstBytes bytes) const {
+  if (observer() != nullptr) observer()->doorbell({info_.id, page, offset, bytes});
+}
+
 Cq& Context::create_cq(std::uint32_t capacity, Timestamps timestamps) {
   std::unique_ptr<Cq> cq = require(make_cq(capacity, timestamps), "create a CQ");
   const Cqn cqn = cq->number();
+  const auto spec = take_declared<CqSpec>(completion_queue(cqn));
+  if (observer() != nullptr) observer()->cq_created({info_.id, cqn, spec, capacity, cq->arm_record()});
   return *(cqs_[cqn] = std::move(cq));
 }
 
@@ -99,6 +131,8 @@ Srq& Context::create_srq(SrqConfig config) {
   if (!config.pd) config.pd = pd_;
   std::unique_ptr<Srq> srq = require(make_srq(config), "create an SRQ");
   const Srqn srqn = srq->number();
+  const auto spec = take_declared<SrqSpec>(shared_queue(srqn));
+  if (observer() != nullptr) observer()->srq_created({info_.id, srqn, spec, srq->room(), srq->max_sges()});
   return *(srqs_[srqn] = std::move(srq));
 }
 
@@ -109,6 +143,10 @@ Qp& Context::create_qp(QpConfig config) {
   std::unique_ptr<Qp> made = require(make_qp(config), "create a QP");
   const Qpn qpn = made->number();
   Qp& qp = *(qps_[qpn] = std::move(made));
+  const auto spec = take_declared<QpSpec>(send_queue(qpn));
+  if (observer() != nullptr) {
+    observer()->qp_created({info_.id, qpn, spec, qp.capacity(), spec.signal_all, qp.send_record()});
+  }
 
   require(qp.modify(initial(config.service, config.access, config.qkey)), "initialise a QP");
   if (config.service == Service::ud) require(qp.connect({}, {}), "start a UD QP");
@@ -119,6 +157,7 @@ Errno Context::destroy(Cq& cq) {
   const Cqn cqn = cq.number();
   const Errno outcome = driver_.destroy_cq(cqn);
   if (outcome != Errno::ok) return outcome;
+  if (observer() != nullptr) observer()->cq_destroyed(cqn);
   cq.release_memory();
   cqs_.erase(cqn);
   return outcome;
@@ -129,6 +168,7 @@ Errno Context::destroy(Srq& srq) {
   const Errno outcome = driver_.destroy_srq(srqn);
   if (outcome != Errno::ok) return outcome;
   srq.release_memory();
+  if (observer() != nullptr) observer()->srq_destroyed(srqn);
   srqs_.erase(srqn);
   return outcome;
 }
@@ -138,6 +178,7 @@ Errno Context::destroy(Qp& qp) {
   const Errno outcome = driver_.destroy_qp(qpn);
   if (outcome != Errno::ok) return outcome;
   qp.reset_queues();
+  if (observer() != nullptr) observer()->qp_destroyed(qpn);
   qp.release_memory();
   qps_.erase(qpn);
   return outcome;

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "driver_shim/verbs/cq.h"
@@ -93,8 +94,19 @@ class Context : private EventSink {
   // Notified when a CQE lands or the card raises an event, for waits of other shapes.
   sim::Signal& activity() { return activity_; }
 
+  // The rest is for the provider.
+  Observer* observer() const { return driver_.observer(); }
+  // Driver::resize_cq(), with a word to the observer first.
+  Errno resize_cq(Cqn cqn, std::uint32_t entries, host::VirtualAddress buffer);
+  void report_doorbell(DoorbellPage page, std::uint32_t offset, ConstBytes bytes) const;
+
  protected:
   Context(Driver& driver, host::Host& host);
+
+  // Each asks the driver, and keeps the spec until the queue can be reported.
+  Result<Cqn> declare(const CqSpec& spec);
+  Result<Srqn> declare(const SrqSpec& spec);
+  Result<Qpn> declare(const QpSpec& spec);
 
   Cq& cq_numbered(Cqn cqn) const { return *cqs_.at(cqn); }
   Srq* find_srq(Srqn srqn) const;
@@ -120,10 +132,14 @@ class Context : private EventSink {
   void on_async_event(const AsyncEvent& event) override;
   Time next_arrival(const WaitSet& set) const;
   bool take_events(const WaitSet& set);
+  template <typename Spec>
+  Spec take_declared(QueueId queue) { return std::get<Spec>(declared_.extract(queue).mapped()); }
 
   Driver& driver_;
   host::Host& host_;
   ContextInfo info_;
+  SimulatedProgramMemory program_memory_;
+  std::map<QueueId, std::variant<CqSpec, SrqSpec, QpSpec>> declared_;
   Pd pd_;
   std::map<Cqn, std::unique_ptr<Cq>> cqs_;
   std::map<Srqn, std::unique_ptr<Srq>> srqs_;

@@ -7,9 +7,33 @@
 namespace hcasim::verbs {
 
 std::optional<Completion> Cq::poll() {
-  std::optional<Completion> completion = take_completion();
+  Observer* const observer = context_.observer();
+  std::optional<Completion> completion =
+      observer == nullptr ? take_completion() : take_observed(*observer);
   if (completion) sim::sleep_for(context_.cpu().poll);
   return completion;
+}
+
+std::optional<Completion> Cq::take_observed(Observer& observer) {
+  Poll poll{.cqn = number_, .cqes_before = observer.cqes_written()};
+  const std::optional<Completion> completion = take_completion();
+  WorkCompletion given;
+  if (completion) {
+    given = work_completion_of(*completion);
+    poll.result = 1;
+    poll.after = {&given, 1};
+    poll.fields = fields_of(*completion);
+  }
+  observer.polled(poll);
+  return completion;
+}
+
+Errno Cq::resize(std::uint32_t capacity) {
+  const Errno outcome = move_ring(capacity);
+  if (Observer* observer = context_.observer()) {
+    observer->cq_resized(number_, outcome == Errno::ok ? std::optional{capacity} : std::nullopt);
+  }
+  return outcome;
 }
 
 std::optional<Completion> Cq::wait(WaitMode mode, Time deadline) {
@@ -20,7 +44,9 @@ std::optional<Completion> Cq::wait(WaitMode mode, Time deadline) {
 
 void Cq::arm(bool solicited_only) {
   armed_ = solicited_only && armed_ != Armed::for_any ? Armed::for_solicited : Armed::for_any;
-  request_event(solicited_only, events_);
+  const std::uint32_t events = events_;
+  request_event(solicited_only, events);
+  if (Observer* observer = context_.observer()) observer->armed({number_, solicited_only, events});
 }
 
 bool Cq::wait_for_event(Time deadline) {

@@ -10,6 +10,7 @@
 namespace hcasim::verbs {
 
 class Context;
+class Observer;
 
 enum class WaitMode { poll, interrupt };
 enum class Timestamps : bool { off, on };
@@ -31,7 +32,7 @@ class Cq {
   std::optional<Completion> wait(WaitMode mode = WaitMode::poll, Time deadline = never);
 
   // Keeps the completions that it holds. EINVAL if they would not fit.
-  virtual Errno resize(std::uint32_t /*capacity*/) { return Errno::eopnotsupp; }
+  Errno resize(std::uint32_t capacity);
 
   // Asks for one completion event. Waiting by interrupt does this by itself.
   void arm(bool solicited_only = false);
@@ -48,8 +49,12 @@ class Cq {
   virtual std::optional<Completion> take_completion() = 0;
   // `events` counts those that the CQ has had.
   virtual void request_event(bool solicited_only, std::uint32_t events) = 0;
+  virtual Errno move_ring(std::uint32_t /*capacity*/) { return Errno::eopnotsupp; }
+  // If arming has a doorbell record that the driver is not told of.
+  virtual std::optional<host::VirtualAddress> arm_record() const { return std::nullopt; }
   virtual void release_memory() = 0;
 
+  std::optional<Completion> take_observed(Observer& observer);
   void prepare_to_sleep();
   void on_event(Time delivered_at);
 

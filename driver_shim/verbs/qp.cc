@@ -1,6 +1,19 @@
 #include "driver_shim/verbs/qp.h"
 
+#include "driver_shim/verbs/reporting.h"
+
 namespace hcasim::verbs {
+
+Errno Qp::post_sends(std::span<const SendRequest> list) {
+  return reported_post(driver_.observer(), {.queue = send_queue(number_), .sends = list},
+                       [&] { return write_sends(list); });
+}
+
+Errno Qp::post_receive(const ReceiveRequest& request) {
+  return reported_post(driver_.observer(),
+                       {.queue = receive_queue(number_), .receives = {&request, 1}},
+                       [&] { return write_receive(request); });
+}
 
 Errno Qp::bind_mw(Window& window, const Region& region, SendRequest request) {
   if (window.type != WindowType::one) return Errno::einval;
@@ -16,7 +29,9 @@ Errno Qp::bind_mw(Window& window, const Region& region, SendRequest request) {
 
 Errno Qp::modify(const QpAttributes& change) {
   const Errno outcome = driver_.modify_qp(number_, change);
-  if (outcome == Errno::ok && change.state == QpState::reset) reset_queues();
+  if (outcome != Errno::ok || change.state != QpState::reset) return outcome;
+  reset_queues();
+  if (Observer* observer = driver_.observer()) observer->qp_reset(number_);
   return outcome;
 }
 

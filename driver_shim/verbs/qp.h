@@ -59,10 +59,10 @@ class Qp {
   // Posts the whole list with one doorbell, or none of it. ENOMEM: the queue is full, or a request
   // has too many SGEs or too much inline data. EINVAL: the service has no such operation.
   // EFAULT: inline data is not in the program's memory.
-  virtual Errno post_sends(std::span<const SendRequest> list) = 0;
+  Errno post_sends(std::span<const SendRequest> list);
   Errno post_send(const SendRequest& request) { return post_sends({&request, 1}); }
   // EINVAL if the QP has no receive queue of its own.
-  virtual Errno post_receive(const ReceiveRequest& request) = 0;
+  Errno post_receive(const ReceiveRequest& request);
   // Binds a type 1 window to the request's range with the request's rights, under its next tag.
   // The other fields of `request.bind` are filled in here, and `window.rkey` changes at once.
   Errno bind_mw(Window& window, const Region& region, SendRequest request);
@@ -85,6 +85,10 @@ class Qp {
  private:
   friend class Context;
 
+  virtual Errno write_sends(std::span<const SendRequest> list) = 0;
+  virtual Errno write_receive(const ReceiveRequest& request) = 0;
+  // If the send queue has a doorbell record that the driver is not told of.
+  virtual std::optional<host::VirtualAddress> send_record() const { return std::nullopt; }
   // Empties both queues, and drops their completions from the CQs.
   virtual void reset_queues() = 0;
   virtual void release_memory() = 0;

@@ -5,6 +5,7 @@
 
 #include "driver_shim/verbs/cq.h"
 #include "driver_shim/verbs/driver.h"
+#include "driver_shim/verbs/reporting.h"
 
 namespace hcasim::verbs {
 
@@ -25,9 +26,14 @@ class Srq {
   Srqn number() const { return number_; }
 
   // ENOMEM: the queue is full, or the request has too many SGEs.
-  virtual Errno post_receive(const ReceiveRequest& request) = 0;
+  Errno post_receive(const ReceiveRequest& request) {
+    return reported_post(driver_.observer(),
+                         {.queue = shared_queue(number_), .receives = {&request, 1}},
+                         [&] { return write_receive(request); });
+  }
   // How many more requests fit. A slot is freed by polling its completion.
   virtual std::uint32_t room() const = 0;
+  virtual std::uint32_t max_sges() const = 0;
 
   // Asks for one srq_limit_reached, once fewer than `limit` receives are left.
   Errno arm(std::uint32_t limit) { return driver_.modify_srq(number_, {.limit = limit}); }
@@ -39,6 +45,7 @@ class Srq {
  private:
   friend class Context;
 
+  virtual Errno write_receive(const ReceiveRequest& request) = 0;
   // Also drops the completions of an XRC SRQ from its CQ.
   virtual void release_memory() = 0;
 

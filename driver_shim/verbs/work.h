@@ -33,6 +33,8 @@ inline constexpr std::uint32_t grh_bytes = 40;
 // The address is the one that the key knows the memory by. Inline data has no key, and its
 // address is the program's own.
 struct Sge {
+  bool operator==(const Sge&) const = default;
+
   std::uint64_t address = 0;
   std::uint32_t length = 0;
   Key lkey{};

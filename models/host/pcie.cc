@@ -125,7 +125,7 @@ void Pcie::land(const Write& write) {
   const Burst& burst = write.burst;
   if (burst.buffer) {
     memory_.write(burst.address, burst.bytes());
-    written_.emit({write.arrival, burst.address, burst.length});
+    written_.emit({write.arrival, burst.address, burst.length, burst.bytes()});
     return;
   }
   const auto handler = interrupt_handlers_.find(write.vector);

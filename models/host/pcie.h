@@ -22,6 +22,7 @@ struct DmaWritten {
   Time time;
   BusAddress address;
   std::uint32_t length;
+  ConstBytes bytes;  // which last only for the event
 };
 
 // The slot between a host and one card. Construct it before the card's stages, which may then use

@@ -1,6 +1,7 @@
 #include "scenarios/engine/node.h"
 
 #include "driver_shim/adapter.h"
+#include "driver_shim/checker/checker.h"
 #include "driver_shim/cm/manager.h"
 #include "fabric/port.h"
 #include "models/host/host.h"
@@ -20,8 +21,13 @@ Node::~Node() = default;
 
 hca::Engine& Node::engine() const { return card_->engine(); }
 
-void Node::boot(std::uint64_t seed) {
+void Node::boot(std::uint64_t seed, checker::Checker* checker) {
   device_ = card_->open_device();
+  if (checker != nullptr) {
+    verbs::Driver& driver = device_->driver();
+    driver.set_observer(
+        checker->observe({name(), spec_.preset->family, *host_, engine(), driver.attributes()}));
+  }
   cm_ = cm::make_manager(simulation_, *device_, {.seed = seed});
 }
 

@@ -22,6 +22,9 @@ namespace hcasim::verbs {
 class Adapter;
 class Device;
 }  // namespace hcasim::verbs
+namespace hcasim::checker {
+class Checker;
+}
 namespace hcasim::cm {
 class Manager;
 }
@@ -43,8 +46,8 @@ class Node {
   // For observers. Software reaches the card only through device().
   hca::Engine& engine() const;
 
-  // Starts the driver and the connection manager, from a sim::Thread.
-  void boot(std::uint64_t seed);
+  // Starts the driver and the connection manager, from a sim::Thread. The checker is optional.
+  void boot(std::uint64_t seed, checker::Checker* checker);
   // These two exist once boot() has returned.
   verbs::Device& device() const;
   cm::Manager& cm() const;

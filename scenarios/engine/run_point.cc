@@ -73,6 +73,7 @@ PointResult run_point(const Scenario& scenario, const RunOptions& options) {
   if (broke_off) return result;
   add_notes(system, result);
   for (const Expectation& expected : scenario.expectations) check(expected, result);
+  if (!options.check) return result;
   for (const ExpectedFinding& expected : scenario.expected_findings) check(expected, result);
   return result;
 }

@@ -15,6 +15,7 @@ struct Scenario;
 
 struct RunOptions {
   bool every_cycle = false;
+  bool check = true;  // off, no provider is judged and `expect_findings` is not looked at
   std::optional<std::filesystem::path> pcap;  // the file to write; its folder must exist
   std::function<void(Time now)> on_progress;  // called about once a simulated millisecond
 };

@@ -38,6 +38,7 @@ std::vector<std::string> uncalibrated_devices(const Scenario& scenario) {
 System::System(const Scenario& scenario, const RunOptions& options)
     : scenario_{scenario},
       every_cycle_{options.every_cycle},
+      check_{options.check},
       on_progress_{options.on_progress},
       simulation_{options.every_cycle ? Mode::every_cycle : Mode::skip_idle_cycles},
       network_{simulation_, scenario.fabric, scenario.nodes.size(), scenario.seed},
@@ -52,10 +53,10 @@ void System::add_node(const NodeSpec& spec) {
   fabric::Port& port = network_.port(nodes_.size());
   Node& node = *nodes_.emplace_back(std::make_unique<Node>(simulation_, spec, port));
   counters_.watch(node.engine().probes());
-  checker_.watch(node.name(), node.engine().probes());
+  if (check_) checker_.watch(node.name(), node.engine().probes());
   key_historian_.watch(node.lid(), node.name(), node.engine().clock(), node.engine().probes());
   software_.start(fmt::format("the driver of {}", node.name()), Lifetime::task, [this, &node] {
-    node.boot(scenario_.seed);
+    node.boot(scenario_.seed, check_ ? &checker_ : nullptr);
     if (++nodes_booted_ == nodes_.size()) booted_.notify();
   });
 }

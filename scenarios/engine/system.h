@@ -51,6 +51,7 @@ class System {
   sim::Simulation& simulation() { return simulation_; }
   const fabric::Network& network() const { return network_; }
   Node& node(NodeIndex index) { return *nodes_.at(raw(index)); }
+  checker::Checker& checker() { return checker_; }
   checker::KeyHistorian& key_historian() { return key_historian_; }
 
   // Starts a thread once every driver has booted. A stalled run prints `name`.
@@ -96,6 +97,7 @@ class System {
 
   const Scenario& scenario_;
   bool every_cycle_;
+  bool check_;
   std::function<void(Time)> on_progress_;
   sim::Simulation simulation_;
   fabric::Network network_;

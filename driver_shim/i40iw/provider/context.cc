@@ -37,7 +37,7 @@ Result<std::unique_ptr<verbs::Cq>> Context::make_cq(std::uint32_t capacity,
                      .entries = std::max(capacity + 1, min_cq_entries),
                      .timestamps = timestamps == verbs::Timestamps::on};
   spec.buffer = memory().allocate(buffer_bytes(spec));
-  const Result<hca::Cqn> cqn = driver().create_cq(spec);
+  const Result<hca::Cqn> cqn = declare(spec);
   if (!cqn) {
     memory().release(spec.buffer, buffer_bytes(spec));
     return cqn.error();
@@ -59,7 +59,7 @@ Result<std::unique_ptr<verbs::Qp>> Context::make_qp(const verbs::QpConfig& confi
       .receive = receive_ring_of(std::max(wanted.receive_requests + 1, min_receive_wqes))};
   spec.buffer = memory().allocate(buffer_bytes(spec));
   spec.completion_context = raw(spec.buffer);
-  const Result<hca::Qpn> qpn = driver().create_qp(spec);
+  const Result<hca::Qpn> qpn = declare(spec);
   if (!qpn) {
     memory().release(spec.buffer, buffer_bytes(spec));
     return qpn.error();

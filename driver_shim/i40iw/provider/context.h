@@ -27,6 +27,7 @@ class Context final : public verbs::Context {
   void ring(const Doorbell& doorbell) {
     sim::sleep_for(cpu().doorbell);
     host().pcie().mmio_write(register_bar, Doorbell::offset, doorbell.bytes);
+    report_doorbell(verbs::DoorbellPage::uar, Doorbell::offset % host::page_size, doorbell.bytes);
   }
 
   // Moves the pages of a registration to the PBL that its region owns.

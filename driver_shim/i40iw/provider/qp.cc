@@ -26,7 +26,7 @@ Qp::Qp(Context& context, hca::Qpn qpn, const verbs::QpSpec& spec, const verbs::Q
       sends_{context.memory(), spec.buffer, spec.send},
       receives_{context.memory(), spec.buffer + receive_ring_offset(spec), spec.receive} {}
 
-Errno Qp::post_sends(std::span<const SendRequest> list) {
+Errno Qp::write_sends(std::span<const SendRequest> list) {
   if (list.empty()) return Errno::ok;
   if (list.size() > send_room()) return Errno::enomem;
   for (const SendRequest& request : list) {
@@ -72,7 +72,7 @@ Errno Qp::check_data(const SendRequest& request) const {
   return verbs::check_inline(request, capacity().inline_bytes, context_.host());
 }
 
-Errno Qp::post_receive(const verbs::ReceiveRequest& request) {
+Errno Qp::write_receive(const verbs::ReceiveRequest& request) {
   if (receive_room() == 0 || request.local.size() > capacity().receive_sges) return Errno::enomem;
   sim::sleep_for(context_.cpu().post_receive);
   const bool flush = receives_.needs_another_flush();

@@ -12,8 +12,8 @@ class Qp final : public verbs::Qp {
  public:
   Qp(Context& context, hca::Qpn qpn, const verbs::QpSpec& spec, const verbs::QpCapacity& capacity);
 
-  verbs::Errno post_sends(std::span<const verbs::SendRequest> list) override;
-  verbs::Errno post_receive(const verbs::ReceiveRequest& request) override;
+  verbs::Errno write_sends(std::span<const verbs::SendRequest> list) override;
+  verbs::Errno write_receive(const verbs::ReceiveRequest& request) override;
 
   std::uint32_t send_room() const override {
     return capacity().send_requests - sends_.outstanding();

@@ -29,7 +29,7 @@ Result<std::unique_ptr<verbs::Cq>> Context::make_cq(std::uint32_t capacity,
       .buffer = memory().allocate(bytes),
       .doorbell_record = allocate_within_page(CqDoorbellRecord::size, CqDoorbellRecord::size),
       .timestamps = timestamps == verbs::Timestamps::on};
-  const Result<hca::Cqn> cqn = driver().create_cq(spec);
+  const Result<hca::Cqn> cqn = declare(spec);
   if (!cqn) {
     memory().release(spec.buffer, bytes);
     return cqn.error();
@@ -49,7 +49,7 @@ Result<std::unique_ptr<verbs::Srq>> Context::make_srq(const verbs::SrqConfig& co
                             .buffer = memory().allocate(ring->bytes()),
                             .doorbell_record = allocate_receive_record(),
                             .xrc = config.xrc};
-  const Result<hca::Srqn> srqn = driver().create_srq(spec);
+  const Result<hca::Srqn> srqn = declare(spec);
   if (!srqn) {
     memory().release(spec.buffer, ring->bytes());
     return srqn.error();
@@ -77,7 +77,7 @@ Result<std::unique_ptr<verbs::Qp>> Context::make_qp(const verbs::QpConfig& confi
       .buffer = memory().allocate(geometry->bytes()),
       .doorbell_record = allocate_receive_record(),
       .srq = config.srq == nullptr ? std::nullopt : std::optional{config.srq->number()}};
-  const Result<hca::Qpn> qpn = driver().create_qp(spec);
+  const Result<hca::Qpn> qpn = declare(spec);
   if (!qpn) {
     memory().release(spec.buffer, geometry->bytes());
     return qpn.error();

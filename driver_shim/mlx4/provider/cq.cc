@@ -125,14 +125,14 @@ bool Cq::retire(const Cqe& cqe, Completion& completion) {
 }
 
 // The card's mark takes a place in the count, so what came before it moves up by one.
-verbs::Errno Cq::resize(std::uint32_t capacity) {
+verbs::Errno Cq::move_ring(std::uint32_t capacity) {
   if (capacity == 0 || capacity > context_.attributes().max_cqe) return Errno::einval;
   const std::uint32_t entries = std::bit_ceil(capacity + 1);
   if (entries == entries_) return Errno::ok;
   if (entries <= landed_at_.size()) return Errno::einval;
   const std::uint64_t bytes = std::uint64_t{entries} * entry_bytes_;
   const host::VirtualAddress buffer = context_.memory().allocate(bytes);
-  const Errno outcome = context_.driver().resize_cq(number(), entries, buffer);
+  const Errno outcome = context_.resize_cq(number(), entries, buffer);
   if (outcome != Errno::ok) {
     context_.memory().release(buffer, bytes);
     return outcome;

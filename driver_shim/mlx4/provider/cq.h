@@ -20,7 +20,7 @@ class Cq final : public verbs::Cq {
   Cq(Context& context, hca::Cqn cqn, const verbs::CqSpec& spec);
 
   bool has_completion() const override { return !landed_at_.empty(); }
-  verbs::Errno resize(std::uint32_t capacity) override;
+  verbs::Errno move_ring(std::uint32_t capacity) override;
   // Drops the completions of a QP, or of an XRC SRQ, and closes the gaps.
   void purge(hca::Qpn qpn);
   void purge(hca::Srqn srqn);

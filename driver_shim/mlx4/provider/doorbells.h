@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "driver_shim/verbs/driver.h"
+#include "driver_shim/verbs/context.h"
 #include "models/host/host.h"
 #include "models/mlx4/layouts/registers.h"
 #include "models/mlx4/layouts/wqe.h"
@@ -12,7 +12,7 @@ namespace hcasim::mlx4::provider {
 // A context's UAR and BlueFlame pages. Each store costs the calling thread its CPU time first.
 class Doorbells {
  public:
-  Doorbells(host::Host& host, const verbs::ContextInfo& context) : host_{host}, context_{context} {}
+  explicit Doorbells(const verbs::Context& owner) : owner_{owner}, host_{owner.host()}, context_{owner.info()} {}
 
   void ring(hca::Qpn qpn) {
     SendDoorbell doorbell;
@@ -29,6 +29,7 @@ class Doorbells {
     const auto count = static_cast<std::int64_t>(chunks.size() / wqe_chunk_bytes);
     sim::sleep_for(host_.cpu().blueflame_chunk * count);
     host_.pcie().mmio_write(uar_bar, context_.blueflame_page + blueflame_offset_, chunks);
+    owner_.report_doorbell(verbs::DoorbellPage::blueflame, blueflame_offset_, chunks);
     blueflame_offset_ ^= blueflame_bytes();
   }
 
@@ -37,8 +38,10 @@ class Doorbells {
   void store(const Doorbell& doorbell) {
     sim::sleep_for(host_.cpu().doorbell);
     host_.pcie().mmio_write(uar_bar, context_.uar_page + Doorbell::offset, doorbell.bytes);
+    owner_.report_doorbell(verbs::DoorbellPage::uar, Doorbell::offset, doorbell.bytes);
   }
 
+  const verbs::Context& owner_;
   host::Host& host_;
   verbs::ContextInfo context_;
   std::uint32_t blueflame_offset_ = 0;

@@ -72,7 +72,7 @@ Qp::Qp(Context& context, hca::Qpn qpn, const verbs::QpSpec& spec, const QpGeomet
                     spec.doorbell_record);
 }
 
-Errno Qp::post_sends(std::span<const SendRequest> list) {
+Errno Qp::write_sends(std::span<const SendRequest> list) {
   if (list.size() > sends_.room()) return Errno::enomem;
   for (const SendRequest& request : list) {
     if (const Errno fault = check(request); fault != Errno::ok) return fault;
@@ -119,7 +119,7 @@ Errno Qp::check(const SendRequest& request) const {
              : Errno::ok;
 }
 
-Errno Qp::post_receive(const verbs::ReceiveRequest& request) {
+Errno Qp::write_receive(const verbs::ReceiveRequest& request) {
   if (!receives_) return Errno::einval;
   if (receives_->room() == 0 || request.local.size() > capacity().receive_sges)
     return Errno::enomem;

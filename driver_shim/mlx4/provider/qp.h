@@ -38,8 +38,8 @@ class Qp final : public verbs::Qp {
   Qp(Context& context, hca::Qpn qpn, const verbs::QpSpec& spec, const QpGeometry& geometry,
      const WqeFormat& format, bool blueflame);
 
-  Errno post_sends(std::span<const verbs::SendRequest> list) override;
-  Errno post_receive(const verbs::ReceiveRequest& request) override;
+  Errno write_sends(std::span<const verbs::SendRequest> list) override;
+  Errno write_receive(const verbs::ReceiveRequest& request) override;
   std::uint32_t send_room() const override { return sends_.room(); }
   std::uint32_t receive_room() const override { return receives_ ? receives_->room() : 0; }
   sim::WorkId next_work(std::uint32_t later) const override;

@@ -28,7 +28,7 @@ Srq::Srq(Context& context, verbs::Srqn srqn, const verbs::SrqSpec& spec)
   for (std::uint32_t index = 0; index < tail_; ++index) link(index, index + 1);
 }
 
-verbs::Errno Srq::post_receive(const verbs::ReceiveRequest& request) {
+verbs::Errno Srq::write_receive(const verbs::ReceiveRequest& request) {
   const std::uint32_t list_bytes = spec_.ring.stride() - SrqLinkSegment::size;
   if (request.local.size() > list_bytes / DataSegment::size) return verbs::Errno::enomem;
   if (room_ == 0) return verbs::Errno::enomem;

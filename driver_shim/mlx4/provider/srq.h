@@ -20,7 +20,7 @@ class Srq final : public verbs::Srq {
   // For an SRQ that the driver has made from `spec`.
   Srq(Context& context, verbs::Srqn srqn, const verbs::SrqSpec& spec);
 
-  verbs::Errno post_receive(const verbs::ReceiveRequest& request) override;
+  verbs::Errno write_receive(const verbs::ReceiveRequest& request) override;
   std::uint32_t room() const override { return room_; }
 
   // Frees the slot that a CQE names, and gives its request's ID. Empty if it is not in use.

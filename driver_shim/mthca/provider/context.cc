@@ -39,7 +39,7 @@ Result<std::unique_ptr<verbs::Cq>> Context::make_cq(std::uint32_t capacity,
                            .buffer = Cq::allocate_ring(memory(), entries),
                            .doorbell_record = allocate_record(),
                            .timestamps = timestamps == verbs::Timestamps::on};
-  const Result<hca::Cqn> cqn = driver().create_cq(spec);
+  const Result<hca::Cqn> cqn = declare(spec);
   if (!cqn) {
     memory().release(spec.buffer, Cq::ring_bytes(entries));
     return cqn.error();
@@ -55,7 +55,7 @@ Result<std::unique_ptr<verbs::Srq>> Context::make_srq(const verbs::SrqConfig& co
                             .buffer = memory().allocate(ring->bytes()),
                             .doorbell_record = allocate_record(),
                             .xrc = config.xrc};
-  const Result<hca::Srqn> srqn = driver().create_srq(spec);
+  const Result<hca::Srqn> srqn = declare(spec);
   if (!srqn) {
     memory().release(spec.buffer, ring->bytes());
     return srqn.error();
@@ -80,7 +80,7 @@ Result<std::unique_ptr<verbs::Qp>> Context::make_qp(const verbs::QpConfig& confi
       .doorbell_record = allocate_record(),
       .srq = config.srq == nullptr ? std::nullopt : std::optional{config.srq->number()}};
   spec.buffer = memory().allocate(buffer_bytes(spec));
-  const Result<hca::Qpn> qpn = driver().create_qp(spec);
+  const Result<hca::Qpn> qpn = declare(spec);
   if (!qpn) {
     memory().release(spec.buffer, buffer_bytes(spec));
     return qpn.error();

@@ -36,6 +36,7 @@ class Context final : public verbs::Context {
   void ring(const Doorbell& doorbell) {
     sim::sleep_for(cpu().doorbell);
     host().pcie().mmio_write(uar_bar, info().uar_page + Doorbell::offset, doorbell.bytes);
+    report_doorbell(verbs::DoorbellPage::uar, Doorbell::offset, doorbell.bytes);
   }
 
   host::VirtualAddress allocate_record();

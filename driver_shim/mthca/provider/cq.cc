@@ -138,12 +138,12 @@ void Cq::consume(std::uint32_t count) {
   context_.ring(doorbell);
 }
 
-Errno Cq::resize(std::uint32_t capacity) {
+Errno Cq::move_ring(std::uint32_t capacity) {
   if (capacity == 0 || capacity > context_.attributes().max_cqe) return Errno::einval;
   const std::uint32_t entries = std::bit_ceil(capacity + 1);
   if (entries == entries_) return Errno::ok;
   const host::VirtualAddress buffer = allocate_ring(context_.memory(), entries);
-  const Errno outcome = context_.driver().resize_cq(number(), entries, buffer);
+  const Errno outcome = context_.resize_cq(number(), entries, buffer);
   if (outcome != Errno::ok) {
     context_.memory().release(buffer, ring_bytes(entries));
     return outcome;

@@ -21,7 +21,7 @@ class Cq final : public verbs::Cq {
   Cq(Context& context, hca::Cqn cqn, const verbs::CqSpec& spec);
 
   bool has_completion() const override { return !landed_at_.empty(); }
-  Errno resize(std::uint32_t capacity) override;
+  Errno move_ring(std::uint32_t capacity) override;
   // Drops a QP's completions.
   void purge(const Qp& qp);
 

@@ -34,7 +34,7 @@ Qp::Qp(Context& context, hca::Qpn qpn, const verbs::QpSpec& spec, const verbs::Q
   if (!spec.srq) receives_.emplace(context, qpn, spec);
 }
 
-Errno Qp::post_sends(std::span<const verbs::SendRequest> list) {
+Errno Qp::write_sends(std::span<const verbs::SendRequest> list) {
   if (list.size() > sends_.room()) return Errno::enomem;
   for (const verbs::SendRequest& request : list) {
     if (const Errno fault = check(request); fault != Errno::ok) return fault;

@@ -14,10 +14,10 @@ class Qp final : public verbs::Qp {
   // For a QP that the driver has made from `spec`.
   Qp(Context& context, hca::Qpn qpn, const verbs::QpSpec& spec, const verbs::QpCapacity& capacity);
 
-  Errno post_sends(std::span<const verbs::SendRequest> list) override;
+  Errno write_sends(std::span<const verbs::SendRequest> list) override;
   // The whole list, or none of it.
   Errno post_receives(Receives list);
-  Errno post_receive(const verbs::ReceiveRequest& request) override {
+  Errno write_receive(const verbs::ReceiveRequest& request) override {
     return post_receives({&request, 1});
   }
   std::uint32_t send_room() const override { return sends_.room(); }

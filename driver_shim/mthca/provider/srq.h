@@ -17,7 +17,7 @@ class Srq final : public verbs::Srq {
 
   // The whole list, or none of it.
   Errno post_receives(Receives list);
-  Errno post_receive(const verbs::ReceiveRequest& request) override {
+  Errno write_receive(const verbs::ReceiveRequest& request) override {
     return post_receives({&request, 1});
   }
   std::uint32_t room() const override { return room_; }

@@ -1,0 +1,44 @@
+#include "driver_shim/checker/ring_watch.h"
+
+#include <algorithm>
+
+#include "models/host/pages.h"
+
+namespace hcasim::checker {
+
+void RingWatch::add(hca::Cqn cqn, const verbs::ProgramMemory& memory, host::VirtualAddress buffer,
+                    std::uint64_t bytes) {
+  std::vector<std::uint64_t>& pages = pages_[{cqn, buffer}];
+  for (std::uint64_t done = 0; done < bytes;) {
+    const host::VirtualAddress address = buffer + done;
+    const std::uint64_t length =
+        std::min<std::uint64_t>(bytes - done, host::page_size - host::offset_in_page(address));
+    if (const std::optional<host::BusAddress> start = memory.bus_address(address)) {
+      pages.push_back(raw(*start) / host::page_size);
+      pieces_.emplace(pages.back(), Piece{cqn, raw(*start), raw(*start) + length});
+    }
+    done += length;
+  }
+}
+
+void RingWatch::remove(hca::Cqn cqn, host::VirtualAddress buffer) {
+  const auto ring = pages_.extract({cqn, buffer});
+  if (ring.empty()) return;
+  for (const std::uint64_t page : ring.mapped()) {
+    const auto [first, last] = pieces_.equal_range(page);
+    const auto piece =
+        std::find_if(first, last, [cqn](const auto& entry) { return entry.second.cqn == cqn; });
+    if (piece != last) pieces_.erase(piece);
+  }
+}
+
+std::optional<hca::Cqn> RingWatch::owner_of(host::BusAddress address) const {
+  for (auto [entry, last] = pieces_.equal_range(raw(address) / host::page_size); entry != last;
+       ++entry) {
+    const Piece& piece = entry->second;
+    if (raw(address) >= piece.start && raw(address) < piece.end) return piece.cqn;
+  }
+  return std::nullopt;
+}
+
+}  // namespace hcasim::checker

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "driver_shim/verbs/observations.h"
+
+namespace hcasim::checker {
+
+// Which CQ's ring, if any, a write by the card has landed in.
+class RingWatch {
+ public:
+  void add(hca::Cqn cqn, const verbs::ProgramMemory& memory, host::VirtualAddress buffer,
+           std::uint64_t bytes);
+  void remove(hca::Cqn cqn, host::VirtualAddress buffer);
+  std::optional<hca::Cqn> owner_of(host::BusAddress address) const;
+
+ private:
+  // The part of a ring that lies in one page.
+  struct Piece {
+    hca::Cqn cqn{};
+    std::uint64_t start = 0;
+    std::uint64_t end = 0;
+  };
+
+  std::unordered_multimap<std::uint64_t, Piece> pieces_;  // by the number of the bus page
+  std::map<std::pair<hca::Cqn, host::VirtualAddress>, std::vector<std::uint64_t>> pages_;
+};
+
+}  // namespace hcasim::checker
