@@ -58,8 +58,10 @@ void Checker::watch(const std::string& node, hca::Probes& probes) {
 }
 
 void Checker::report(Finding finding) {
-  const auto [position, is_new] = positions_.try_emplace(
-      Subject{finding.rule, finding.node, finding.qp, finding.srq, finding.cq, words_of(finding.message)}, findings_.size());
+  const auto [position, is_new] =
+      positions_.try_emplace(Subject{finding.rule, finding.node, finding.qp, finding.srq,
+                                     finding.cq, words_of(finding.message)},
+                             findings_.size());
   if (is_new) {
     findings_.push_back(std::move(finding));
   } else {

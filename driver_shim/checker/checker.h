@@ -31,7 +31,8 @@ struct CardSite {
   const verbs::DeviceAttributes& attributes;
 };
 
-// Judges providers by what they do and what their cards state, and keeps the findings. It only watches.
+// Judges providers by what they do and what their cards state, and keeps the findings. It only
+// watches.
 class Checker {
  public:
   // The probes must not emit once the checker is gone.

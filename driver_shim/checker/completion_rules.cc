@@ -52,9 +52,8 @@ void compare_completion(const Court& court, const Cqe& cqe, const WorkCompletion
     const std::uint32_t expected = cqe.means.*member.value;
     if ((cqe.defined & visible & member.bit) == 0 || has == expected) continue;
     const bool stale = before != nullptr && is_stale(has, before->*member.value, expected);
-    std::string message =
-        fmt::format("a completion of {} has {} {:#x}, where its CQE gives {:#x}",
-                    name_of(cqe.queue), member.name, has, expected);
+    std::string message = fmt::format("a completion of {} has {} {:#x}, where its CQE gives {:#x}",
+                                      name_of(cqe.queue), member.name, has, expected);
     if (stale) message += fmt::format(": the caller's buffer held {:#x}", before->*member.value);
     court.reporter.report({stale ? Rule::wc_field_stale : Rule::wc_field_mismatch, cqe.queue,
                            cqe.slot, std::move(message),

@@ -4,7 +4,8 @@
 
 namespace hcasim::checker {
 
-// A work completion must say what its CQE says. `before` is what the caller's buffer held, if known.
+// A work completion must say what its CQE says. `before` is what the caller's buffer held, if
+// known.
 void compare_completion(const Court& court, const Cqe& cqe, const verbs::WorkCompletion& given,
                         const verbs::WorkCompletion* before, verbs::WcFields visible);
 

@@ -102,11 +102,13 @@ struct Cqe {
   // The provider draws a flush from it for the queue's later requests too, or nothing if there are
   // no requests at all.
   bool flushes_rest = false;
+  // Or it draws exactly this many, for the requests that follow its own, and then frees it.
+  std::uint32_t further_flushes = 0;
 
   // The checker fills in the rest.
   std::uint64_t ordinal = 0;  // among all the card's CQEs
   Time written_at{};
-  bool drawn = false;    // with `flushes_rest`: it has given its first completion, or need give none
+  bool drawn = false;  // with `flushes_rest`: it has given its first completion, or need give none
   bool overdue = false;  // a poll has been reported for missing it
 };
 

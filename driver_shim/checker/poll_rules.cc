@@ -150,8 +150,11 @@ void PollHearing::judge_completion(const WorkCompletion& given, const WorkComple
   if (cqe.drawn && is_flush(given.status)) cqe.means.status = given.status;
   compare_completion(court_, cqe, given, before, poll_.fields);
   retire(cqe, given);
-  if (!cqe.flushes_rest) return pending_.pop_front();
-  cqe.drawn = true;
+  if (cqe.flushes_rest) {
+    cqe.drawn = true;
+  } else if (cqe.further_flushes-- == 0) {
+    return pending_.pop_front();
+  }
   cqe.slot.reset();
   cqe.means.status = flush_status();
   cqe.defined &= verbs::wc_field::status | verbs::wc_field::qpn;
@@ -189,10 +192,11 @@ void PollHearing::judge_flushes() {
     const WorkQueueShadow* queue = court_.shadow.queue_of(cqe);
     const Outstanding* oldest = queue == nullptr ? nullptr : queue->find({});
     if (oldest == nullptr || oldest->posted_at >= cqe.written_at) continue;
-    report(Rule::flush_incomplete, cqe,
-           fmt::format("the flush of {} stopped with {} requests left", name_of(queue->id),
-                       queue->outstanding.size()),
-           fmt::format("a flush completion for WQE {}, whose id is {:#x}", oldest->slot, oldest->id));
+    report(
+        Rule::flush_incomplete, cqe,
+        fmt::format("the flush of {} stopped with {} requests left", name_of(queue->id),
+                    queue->outstanding.size()),
+        fmt::format("a flush completion for WQE {}, whose id is {:#x}", oldest->slot, oldest->id));
   }
   cq_.unfinished_flushes.clear();
 }

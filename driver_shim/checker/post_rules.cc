@@ -92,13 +92,16 @@ bool PostHearing::may_be_refused(const verbs::SendRequest& request) const {
   if (opcode == hca::Opcode::bind_mw) {
     return court_.keys.check_bind(user(), request.bind).has_value();
   }
-  if (request.inline_data && (post_.result == EFAULT || hca::is_read_or_atomic(opcode))) return true;
+  if (request.inline_data && (post_.result == EFAULT || hca::is_read_or_atomic(opcode)))
+    return true;
   if (hca::is_atomic(opcode)) return request.local.size() != 1;
   return hca::is_read(opcode) && request.local.size() > court_.card.max_sge_rd;
 }
 
 bool PostHearing::may_be_refused(std::size_t index) const {
   const verbs::SgeList& sges = entries(index);
+  // Another thread's post to an SRQ may have taken the room already.
+  if (queue_.open_posts != 0) return true;
   if (queue_.outstanding.size() + index >= queue_.depth || excess(index) ||
       sges.size() > queue_.sges || verbs::total_length(sges) >= longest_message) {
     return true;
@@ -121,8 +124,8 @@ void PostHearing::report_refusal(std::size_t index) const {
          fmt::format("{} refused a valid {} with the result {}: it had {} entries and {} inline "
                      "bytes, and {} requests were ahead of it",
                      name_of(post_.queue), what, post_.result, sges.size(), inline_bytes, ahead),
-         fmt::format("success, since the queue was made for {} requests of {} entries", queue_.depth,
-                     queue_.sges));
+         fmt::format("success, since the queue was made for {} requests of {} entries",
+                     queue_.depth, queue_.sges));
 }
 
 void PostHearing::judge_failure() const {

@@ -14,7 +14,8 @@ std::string holder_name(QueueId queue) {
 
 }  // namespace
 
-// Unless they have been reported the entries are apart, so only the last before its end can reach it.
+// Unless they have been reported the entries are apart, so only the last before its end can reach
+// it.
 const RecordBook::Entry* RecordBook::overlapping(verbs::ContextId context,
                                                  const Record& record) const {
   const auto after = entries_.lower_bound({context, record.address + record.bytes});

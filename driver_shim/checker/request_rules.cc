@@ -157,8 +157,9 @@ void Comparison::compare_operands(const SendRequest& request) const {
 void Comparison::compare_invalidation(const SendRequest& request) const {
   const hca::Key said = wqe_.says.invalidate;
   if (said == request.invalidate) return;
-  const hca::KeyVerdict fault =
-      request.opcode == Opcode::local_inv ? court_.keys.check_invalidate(user_, said) : std::nullopt;
+  const hca::KeyVerdict fault = request.opcode == Opcode::local_inv
+                                    ? court_.keys.check_invalidate(user_, said)
+                                    : std::nullopt;
   compare(Role::invalidate_key, "the key to invalidate", said, request.invalidate,
           blame_for(fault, Rule::key_invalidate_invalid));
 }
@@ -235,7 +236,7 @@ void Comparison::compare_inline(const SgeList& asked, const verbs::ProgramMemory
   if (said.size() != length || count_full(wqe_.says.local) != 0) {
     return report(blame, Role::inline_data, {},
                   fmt::format("has {} bytes inline and {} behind pointers", said.size(),
-                          verbs::total_length(wqe_.says.local)),
+                              verbs::total_length(wqe_.says.local)),
                   fmt::format("{} bytes inline", length));
   }
   if (length > most_inline_compared) return;

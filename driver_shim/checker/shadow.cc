@@ -47,7 +47,8 @@ void WorkQueueShadow::clear() {
 
 QpShadow::QpShadow(const verbs::QpInfo& qp)
     : info{qp},
-      sends{.id = verbs::send_queue(qp.qpn), .context = qp.context,
+      sends{.id = verbs::send_queue(qp.qpn),
+            .context = qp.context,
             .depth = qp.capacity.send_requests,
             .sges = qp.capacity.send_sges,
             .ring_room = qp.spec.send.entries()},
@@ -61,7 +62,8 @@ QpShadow::QpShadow(const verbs::QpInfo& qp)
 // One WQE of an SRQ always stays free, as the tail of its list.
 SrqShadow::SrqShadow(const verbs::SrqInfo& srq)
     : info{srq},
-      receives{.id = verbs::shared_queue(srq.srqn), .context = srq.context,
+      receives{.id = verbs::shared_queue(srq.srqn),
+               .context = srq.context,
                .depth = srq.capacity,
                .sges = srq.sges,
                .ring_room = srq.spec.ring.entries() - 1} {}

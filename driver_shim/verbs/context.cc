@@ -123,7 +123,8 @@ Cq& Context::create_cq(std::uint32_t capacity, Timestamps timestamps) {
   std::unique_ptr<Cq> cq = require(make_cq(capacity, timestamps), "create a CQ");
   const Cqn cqn = cq->number();
   const auto spec = take_declared<CqSpec>(completion_queue(cqn));
-  if (observer() != nullptr) observer()->cq_created({info_.id, cqn, spec, capacity, cq->arm_record()});
+  if (observer() != nullptr)
+    observer()->cq_created({info_.id, cqn, spec, capacity, cq->arm_record()});
   return *(cqs_[cqn] = std::move(cq));
 }
 
@@ -132,7 +133,8 @@ Srq& Context::create_srq(SrqConfig config) {
   std::unique_ptr<Srq> srq = require(make_srq(config), "create an SRQ");
   const Srqn srqn = srq->number();
   const auto spec = take_declared<SrqSpec>(shared_queue(srqn));
-  if (observer() != nullptr) observer()->srq_created({info_.id, srqn, spec, srq->room(), srq->max_sges()});
+  if (observer() != nullptr)
+    observer()->srq_created({info_.id, srqn, spec, srq->room(), srq->max_sges()});
   return *(srqs_[srqn] = std::move(srq));
 }
 

@@ -133,7 +133,9 @@ class Context : private EventSink {
   Time next_arrival(const WaitSet& set) const;
   bool take_events(const WaitSet& set);
   template <typename Spec>
-  Spec take_declared(QueueId queue) { return std::get<Spec>(declared_.extract(queue).mapped()); }
+  Spec take_declared(QueueId queue) {
+    return std::get<Spec>(declared_.extract(queue).mapped());
+  }
 
   Driver& driver_;
   host::Host& host_;

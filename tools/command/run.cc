@@ -104,6 +104,7 @@ class Runner {
     const Job& job = job_of(index);
     const std::size_t point = index - job.first_point;
     scenarios::RunOptions options{.every_cycle = arguments_.every_cycle,
+                                  .check = !arguments_.no_check,
                                   .on_progress = progress_.odometer()};
     if (arguments_.pcap) options.pcap = capture_file(job.folder, point);
     return scenarios::run_point(job.outcome.study.point(point), options);

@@ -15,6 +15,7 @@ struct RunArguments {
   std::optional<std::string> seed;
   std::optional<unsigned> jobs;
   bool every_cycle = false;
+  bool no_check = false;
   bool pcap = false;  // only with `out`
 };
 

@@ -15,7 +15,7 @@ class Srq;
 class Context final : public verbs::Context {
  public:
   Context(verbs::Driver& driver, host::Host& host, verbs::DmaWatcher& watcher)
-      : verbs::Context{driver, host}, watcher_{watcher}, doorbells_{host, info()} {}
+      : verbs::Context{driver, host}, watcher_{watcher}, doorbells_{*this} {}
 
   verbs::DmaWatcher& watcher() const { return watcher_; }
   Doorbells& doorbells() { return doorbells_; }

@@ -12,7 +12,8 @@ namespace hcasim::mlx4::provider {
 // A context's UAR and BlueFlame pages. Each store costs the calling thread its CPU time first.
 class Doorbells {
  public:
-  explicit Doorbells(const verbs::Context& owner) : owner_{owner}, host_{owner.host()}, context_{owner.info()} {}
+  explicit Doorbells(const verbs::Context& owner)
+      : owner_{owner}, host_{owner.host()}, context_{owner.info()} {}
 
   void ring(hca::Qpn qpn) {
     SendDoorbell doorbell;

@@ -28,9 +28,13 @@ Srq::Srq(Context& context, verbs::Srqn srqn, const verbs::SrqSpec& spec)
   for (std::uint32_t index = 0; index < tail_; ++index) link(index, index + 1);
 }
 
+std::uint32_t Srq::max_sges() const {
+  return (spec_.ring.stride() - SrqLinkSegment::size) / DataSegment::size;
+}
+
 verbs::Errno Srq::write_receive(const verbs::ReceiveRequest& request) {
   const std::uint32_t list_bytes = spec_.ring.stride() - SrqLinkSegment::size;
-  if (request.local.size() > list_bytes / DataSegment::size) return verbs::Errno::enomem;
+  if (request.local.size() > max_sges()) return verbs::Errno::enomem;
   if (room_ == 0) return verbs::Errno::enomem;
   if (!lengths_fit(request.local)) return verbs::Errno::einval;
   --room_;  // before the sleep, since the threads of several QPs may post

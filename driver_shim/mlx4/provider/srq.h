@@ -22,6 +22,7 @@ class Srq final : public verbs::Srq {
 
   verbs::Errno write_receive(const verbs::ReceiveRequest& request) override;
   std::uint32_t room() const override { return room_; }
+  std::uint32_t max_sges() const override;
 
   // Frees the slot that a CQE names, and gives its request's ID. Empty if it is not in use.
   std::optional<std::uint64_t> retire(std::uint16_t index);

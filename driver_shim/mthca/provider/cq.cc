@@ -72,6 +72,10 @@ void Cq::watch() {
   context_.watcher().watch(buffer_, ring_bytes(entries_), [this](Time now) { on_written(now); });
 }
 
+std::optional<host::VirtualAddress> Cq::arm_record() const {
+  return context_.is_tavor() ? std::nullopt : std::optional{arm_record_};
+}
+
 void Cq::release_memory() {
   context_.watcher().unwatch(buffer_, ring_bytes(entries_));
   context_.memory().release(buffer_, ring_bytes(entries_));

@@ -30,6 +30,7 @@ class Cq final : public verbs::Cq {
  private:
   std::optional<verbs::Completion> take_completion() override;
   void request_event(bool solicited_only, std::uint32_t events) override;
+  std::optional<host::VirtualAddress> arm_record() const override;
   void release_memory() override;
 
   void watch();

@@ -56,6 +56,12 @@ Errno Qp::check(const verbs::SendRequest& request) const {
 }
 
 Errno Qp::post_receives(Receives list) {
+  return verbs::reported_post(context_.observer(),
+                              {.queue = verbs::receive_queue(number()), .receives = list},
+                              [&] { return write_receives(list); });
+}
+
+Errno Qp::write_receives(Receives list) {
   if (!receives_) return Errno::einval;
   const Errno fault = check_receives(list, receives_->room(), capacity().receive_sges);
   if (fault == Errno::ok) receives_->post(list);

@@ -18,7 +18,7 @@ class Qp final : public verbs::Qp {
   // The whole list, or none of it.
   Errno post_receives(Receives list);
   Errno write_receive(const verbs::ReceiveRequest& request) override {
-    return post_receives({&request, 1});
+    return write_receives({&request, 1});
   }
   std::uint32_t send_room() const override { return sends_.room(); }
   std::uint32_t receive_room() const override { return receives_ ? receives_->room() : 0; }
@@ -34,7 +34,11 @@ class Qp final : public verbs::Qp {
 
  private:
   Errno check(const verbs::SendRequest& request) const;
+  std::optional<host::VirtualAddress> send_record() const override {
+    return context_.is_tavor() ? std::nullopt : std::optional{sends_.record()};
+  }
   void reset_queues() override;
+  Errno write_receives(Receives list);
   void release_memory() override;
 
   Context& context_;

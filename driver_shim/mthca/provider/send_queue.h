@@ -15,6 +15,7 @@ class SendQueue {
   SendQueue(Context& context, hca::Qpn qpn, const verbs::QpSpec& spec);
 
   const Slots& slots() const { return slots_; }
+  host::VirtualAddress record() const { return record_; }
   std::uint32_t room() const { return slots_.count() - posted_.size(); }
   std::uint32_t head() const { return static_cast<std::uint32_t>(posted_.head()); }
 

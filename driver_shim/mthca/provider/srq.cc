@@ -23,9 +23,14 @@ void Srq::append_free(std::uint32_t index) {
 }
 
 Errno Srq::post_receives(Receives list) {
+  return verbs::reported_post(context_.observer(),
+                              {.queue = verbs::shared_queue(number()), .receives = list},
+                              [&] { return write_receives(list); });
+}
+
+Errno Srq::write_receives(Receives list) {
   const std::scoped_lock lock{posting_};
-  const std::uint32_t max_sges = (slots_.stride() - NextSegment::size) / DataSegment::size;
-  if (const Errno fault = check_receives(list, room_, max_sges); fault != Errno::ok) return fault;
+  if (const Errno fault = check_receives(list, room_, max_sges()); fault != Errno::ok) return fault;
   room_ -= static_cast<std::uint32_t>(list.size());
 
   Credits credits{context_, raw(number())};

@@ -18,9 +18,12 @@ class Srq final : public verbs::Srq {
   // The whole list, or none of it.
   Errno post_receives(Receives list);
   Errno write_receive(const verbs::ReceiveRequest& request) override {
-    return post_receives({&request, 1});
+    return write_receives({&request, 1});
   }
   std::uint32_t room() const override { return room_; }
+  std::uint32_t max_sges() const override {
+    return (slots_.stride() - NextSegment::size) / DataSegment::size;
+  }
 
   // Frees the WQE, and gives its request's ID. Nothing if it is not posted.
   std::optional<std::uint64_t> retire(std::uint32_t address);
@@ -31,6 +34,7 @@ class Srq final : public verbs::Srq {
     std::uint32_t next_free = 0;
   };
 
+  Errno write_receives(Receives list);
   void release_memory() override;
   void append_free(std::uint32_t index);
   void chain(std::uint32_t address);

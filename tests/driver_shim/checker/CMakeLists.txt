@@ -1,0 +1,6 @@
+hcasim_tests(checker driver_shim
+  faulty_provider.cc
+)
+target_link_libraries(checker_tests PRIVATE test_bench)
+
+# Each family's folder adds its sources to checker_tests.
