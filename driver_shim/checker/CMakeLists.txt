@@ -17,3 +17,4 @@ target_sources(hcasim_driver_shim PRIVATE
   shadow.cc
 )
 add_subdirectory(i40iw)
+add_subdirectory(mthca)

@@ -1,6 +1,7 @@
 #include "driver_shim/checker/i40iw/inspector.h"
 #include "driver_shim/checker/inspector.h"
 #include "driver_shim/checker/mlx4/inspector.h"
+#include "driver_shim/checker/mthca/inspector.h"
 #include "sim/invariant.h"
 
 namespace hcasim::checker {
@@ -24,7 +25,9 @@ std::unique_ptr<Inspector> make_inspector(presets::Family family,
     case presets::Family::mlx4: return mlx4::inspection::make_inspector(surroundings);
 
     case presets::Family::tavor:
-    case presets::Family::arbel: return nullptr;
+      return mthca::inspection::make_inspector(mthca::Chip::tavor, surroundings);
+    case presets::Family::arbel:
+      return mthca::inspection::make_inspector(mthca::Chip::arbel, surroundings);
 
     case presets::Family::i40iw: return i40iw::inspection::make_inspector(surroundings);
   }
