@@ -9,6 +9,10 @@
 
 namespace hcasim::hosting {
 
+namespace tap {
+class Context;
+}
+
 // Where a mapping of a device file leads.
 struct BarWindow {
   host::Host* host = nullptr;
@@ -51,6 +55,9 @@ class DeviceFile {
   // The last descriptor has been closed, or its process has died, and every call has returned. It
   // is not called when the simulation ends first: the destructor must then send the card nothing.
   virtual void release() = 0;
+
+  // What hears of this process's calls into the provider, if anything does. It needs no thread.
+  virtual tap::Context* tap(const Process& /*process*/) { return nullptr; }
 };
 
 struct CharacterDevice {

@@ -77,4 +77,15 @@ std::vector<CharacterDevice> make_devices(sim::Simulation& simulation,
   return devices;
 }
 
+void add_devices(sim::Simulation& simulation, Server& server,
+                 const std::vector<HostedNode>& nodes) {
+  for (CharacterDevice& device : make_devices(simulation, server.sysfs(), nodes))
+    server.add(std::move(device));
+  for (const HostedNode& node : nodes) {
+    server.publish_cqes([observer = node.driver->observer()] {
+      return observer != nullptr ? observer->cqes_written() : 0;
+    });
+  }
+}
+
 }  // namespace hcasim::hosting

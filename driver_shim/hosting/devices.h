@@ -18,10 +18,6 @@ std::vector<CharacterDevice> make_devices(sim::Simulation& simulation,
                                           const std::filesystem::path& sysfs,
                                           const std::vector<HostedNode>& nodes);
 
-inline void add_devices(sim::Simulation& simulation, Server& server,
-                        const std::vector<HostedNode>& nodes) {
-  for (CharacterDevice& device : make_devices(simulation, server.sysfs(), nodes))
-    server.add(std::move(device));
-}
+void add_devices(sim::Simulation& simulation, Server& server, const std::vector<HostedNode>& nodes);
 
 }  // namespace hcasim::hosting

@@ -17,6 +17,7 @@ class Host;
 namespace hcasim::hosting {
 
 class DeviceFile;
+class ObservedMemory;
 
 // One image of a hosted program: fork and exec each make a new one. A file can outlive the process
 // that opened it, whose memory then answers as if nothing were mapped.
@@ -32,6 +33,8 @@ class Process {
 
   // The memory as the card in `host` reaches it. It lasts as long as the process object does.
   virtual host::AddressSpace& address_space(host::Host& host) = 0;
+  // Likewise, for the checker. Null if the process cannot be observed.
+  virtual const ObservedMemory* observed_memory(host::Host& /*host*/) { return nullptr; }
 };
 
 struct Inode {

@@ -4,6 +4,7 @@
 // has its own SOCK_SEQPACKET connection. A message is a Request or a Reply, then a payload, with
 // at most one descriptor attached. Every request gets exactly one reply.
 
+#include <array>
 #include <atomic>
 #include <compare>
 #include <cstddef>
@@ -21,8 +22,10 @@ inline constexpr const char* sysfs_name = "sys";      // Stands in for /sys; als
 inline constexpr const char* capture_variable = "HCASIM_CAPTURE";
 // When "1", a socket bound to the wildcard address is bound to loopback instead.
 inline constexpr const char* loopback_variable = "HCASIM_LOOPBACK";
+// When "1", the order of each provider call's accesses to queue memory is recorded.
+inline constexpr const char* order_variable = "HCASIM_STORE_ORDER";
 
-inline constexpr std::uint32_t version = 1;
+inline constexpr std::uint32_t version = 2;
 inline constexpr std::size_t max_payload = 8192;
 
 // Simulated time since the run began.
@@ -59,6 +62,7 @@ enum class Operation : std::uint32_t {
   // mapped from that descriptor's start (the clock page). Otherwise stores are captured.
   map,
   // The payload is Stores, in program order. Untimed, the reply comes once the device has settled.
+  // The first `value` of them have been in a report.
   store,
   // The reply comes at time `value`. Untimed it comes at once, with the clock page up to date.
   sleep,
@@ -67,6 +71,10 @@ enum class Operation : std::uint32_t {
   wait,
   // A socket has started to listen.
   listen,
+  // The thread's ProviderCall has returned. The payload is the Stores that it made, which the card
+  // has yet to get. The reply comes at once, and neither takes nor tells the time. Any QueueMemory
+  // is copied to the address `offset`.
+  report,
 };
 
 struct Request {
@@ -78,6 +86,7 @@ struct Request {
   std::uint64_t offset = 0;
   std::uint64_t value = 0;
   std::int64_t protection = 0;  // mmap's.
+  std::uint64_t call = 0;       // The address of the thread's ProviderCall.
 };
 
 struct Reply {
@@ -111,6 +120,8 @@ struct Status {
   std::atomic<Picoseconds> now = 0;
   // The device's next event, or `never`. A thread whose time passes it sleeps to catch up.
   std::atomic<Picoseconds> next_event = never;
+  // By each of the first cards. It may lag.
+  std::array<std::atomic<std::uint64_t>, 256> cqes_written{};
 };
 
 }  // namespace hcasim::hosting::protocol

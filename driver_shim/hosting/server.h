@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "driver_shim/hosting/device_file.h"
 #include "models/host/config.h"
@@ -37,6 +38,9 @@ class Server {
   ~Server();
 
   void add(CharacterDevice device);
+  // Once for each card, in order: how many CQEs it has written. By that the library knows which
+  // empty polls are worth a report.
+  void publish_cqes(std::function<std::uint64_t()> count);
   // An empty folder, which programs see in place of /sys.
   std::filesystem::path sysfs() const;
   // The variables that programs need, apart from LD_PRELOAD. Programs must descend from this
@@ -53,6 +57,9 @@ class Server {
   // have ended. Passes on what a handler or the simulation throws.
   void run();
   void stop();
+
+  // For each thread that ended inside a provider: "the provider's VERB, called from PLACE".
+  const std::vector<std::string>& unfinished_calls() const;
 
  private:
   class State;

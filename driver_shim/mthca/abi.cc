@@ -99,6 +99,18 @@ class Abi final : public hosting::uverbs::ProviderAbi {
     return find_buffer(data, request->lkey, buffer_bytes(spec), spec.buffer);
   }
 
+  std::optional<host::VirtualAddress> arm_record(const ProviderData& data) const override {
+    const auto request = data.read<mthca_create_cq>();
+    if (!request || chip_ != Chip::arbel) return std::nullopt;
+    return record_at(request->arm_db_page, request->arm_db_index);
+  }
+
+  std::optional<host::VirtualAddress> send_record(const ProviderData& data) const override {
+    const auto request = data.read<mthca_create_qp>();
+    if (!request || chip_ != Chip::arbel) return std::nullopt;
+    return record_at(request->sq_db_page, request->sq_db_index);
+  }
+
   verbs::CqModeration max_moderation() const override { return {}; }
 
   Result<hosting::BarWindow> map(const verbs::ContextInfo& context, std::uint64_t /*offset*/,

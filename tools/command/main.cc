@@ -76,10 +76,18 @@ void add_exec(CLI::App& app, Action& action, std::vector<std::string> program) {
   CLI::Option* out = exec->add_option("--out", arguments->out, "Write results.json in this folder")
                          ->type_name("DIR");
   exec->add_flag("--pcap", arguments->pcap, "Capture packets in DIR/point-0/wire.pcap")->needs(out);
-  exec->add_flag("-q,--quiet", arguments->quiet, "Do not explain refused keys or idle faults");
+  exec->add_flag("-q,--quiet", arguments->quiet,
+                 "Do not print refused keys, idle faults or findings");
+  exec->add_flag("--strict", arguments->strict, "Fail if the provider breaks a rule");
+  exec->add_option("--allow", arguments->allow, "Accept findings of this rule; may be repeated")
+      ->type_name("RULE")
+      ->allow_extra_args(false)
+      ->delimiter(',');
+  exec->add_flag("--store-order", arguments->store_order,
+                 "Also check the order of the provider's stores, which is slower");
   exec->footer(
       "The options are followed by: -- PROGRAM [ARG...]\n"
-      "Exit status: the program's, or 125 if hcasim itself failed.\n"
+      "Exit status: the program's, 1 if only --strict fails, or 125 if hcasim itself failed.\n"
       "Example: hcasim exec --server 'ib_write_lat -d mlx4_0' -- ib_write_lat -d mlx4_1 127.0.0.1");
   exec->callback([arguments, exec, &action] {
     if (const std::vector<std::string> rest = exec->remaining(); !rest.empty()) {

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "driver_shim/hosting/protocol.h"
 #include "driver_shim/hosting/server.h"
 #include "scenarios/engine/hosted_system.h"
 #include "scenarios/engine/load/error.h"
@@ -12,6 +13,7 @@
 #include "tools/command/out_folder.h"
 #include "tools/command/status.h"
 #include "tools/exec/children.h"
+#include "tools/exec/findings.h"
 #include "tools/exec/front.h"
 #include "tools/exec/launcher.h"
 #include "tools/exec/program_file.h"
@@ -66,8 +68,10 @@ scenarios::HostingOptions hosting_options(const Plan& plan) {
 
 int simulate(const Plan& plan, const Heritage& heritage, int signal_pipe) {
   scenarios::HostedSystem system{plan.scenario, hosting_options(plan)};
-  const Launcher launcher{heritage, plan.preload_library, system.server().environment()};
-  const Verdict verdict =
+  auto variables = system.server().environment();
+  if (plan.arguments.store_order) variables[hosting::protocol::order_variable] = "1";
+  const Launcher launcher{heritage, plan.preload_library, std::move(variables)};
+  Verdict verdict =
       run_session(system.server(), launcher, plan.program, plan.arguments.server, signal_pipe);
 
   scenarios::PointResult result = system.finish();
@@ -76,6 +80,9 @@ int simulate(const Plan& plan, const Heritage& heritage, int signal_pipe) {
   }
   if (verdict.failure) result.failures.push_back(*verdict.failure);
   if (verdict.server_failure) result.notes.push_back(*verdict.server_failure);
+  if (verdict.was_killed) name_unfinished_calls(system.server().unfinished_calls(), result);
+  if (!judge_findings(plan.arguments, result) && verdict.status == 0)
+    verdict.status = raw(ExecStatus::findings);
   if (plan.arguments.out) {
     const std::string name = fs::path{plan.arguments.program.front()}.filename();
     write_atomically(fs::path{*plan.arguments.out} / "results.json",
@@ -105,6 +112,7 @@ int run_program(const ExecArguments& arguments, const Scenario& scenario) {
 
 int exec_command(const ExecArguments& arguments) {
   if (arguments.server && arguments.server->empty()) throw UsageError{"--server needs a command"};
+  check_allowed_rules(arguments);
   const Scenario scenario = choose_system(arguments);
   if (arguments.out) prepare_out_folder(*arguments.out);
   return status_of([&] { return run_program(arguments, scenario); });

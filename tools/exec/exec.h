@@ -15,6 +15,9 @@ struct ExecArguments {
   bool pcap = false;  // only with `out`
   bool timed = false;
   bool quiet = false;
+  bool strict = false;             // a finding that is not allowed fails the run
+  std::vector<std::string> allow;  // names of rules
+  bool store_order = false;
 };
 
 // `hcasim exec`. Gives the exit status. It throws only for bad usage, before anything is started.

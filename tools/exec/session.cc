@@ -120,6 +120,7 @@ class Session {
     program_.ending = ending;
     verdict_.status = ending.exit_status();
     if (!ending.succeeded()) verdict_.failure = "the program " + ending.describe();
+    verdict_.was_killed |= ending.signal() != 0;
     // A shell would have said so, for these.
     if (ending.signal() != 0 && ending.signal() != SIGINT && ending.signal() != SIGPIPE) {
       tell_user(*verdict_.failure);
@@ -129,6 +130,7 @@ class Session {
 
   void on_server_ended(Ending ending) {
     server_.ending = ending;
+    verdict_.was_killed |= ending.signal() != 0;
     if (ending.succeeded() || !program_.has_started()) return;
     verdict_.server_failure = "the --server command " + ending.describe();
     tell_user(*verdict_.server_failure);

@@ -15,6 +15,7 @@ struct Verdict {
   int status = 0;  // for hcasim to exit with
   std::optional<std::string> failure;
   std::optional<std::string> server_failure;  // which does not change the status
+  bool was_killed = false;                    // a signal ended the program or its server
 };
 
 // Starts the shell command `server`, if any, then `program` once that listens, and runs the

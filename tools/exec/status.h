@@ -8,8 +8,9 @@
 
 namespace hcasim::tools {
 
-// What `hcasim exec` exits with when the status is not the program's. They are those of env(1).
-enum class ExecStatus { own_failure = 125, cannot_run = 126, not_found = 127 };
+// What `hcasim exec` exits with when the status is not the program's. The last three are
+// those of env(1).
+enum class ExecStatus { findings = 1, own_failure = 125, cannot_run = 126, not_found = 127 };
 
 class ExecError : public std::runtime_error {
  public:

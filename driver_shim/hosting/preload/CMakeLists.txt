@@ -28,12 +28,17 @@ add_library(hcasim_preload MODULE
   mmio.cc
   path_hooks.cc
   paths.cc
+  poll_ops.cc
+  post_ops.cc
   process_hooks.cc
+  queue_hooks.cc
+  reports.cc
   run.cc
   signal_hooks.cc
   sleep_hooks.cc
   socket_hooks.cc
   spin_probe.cc
+  store_order.cc
   store_trap.cc
   system.cc
   timeline.cc

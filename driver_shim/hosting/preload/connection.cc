@@ -13,6 +13,7 @@
 #include <cstring>
 
 #include "driver_shim/hosting/preload/memory_keeper.h"
+#include "driver_shim/hosting/preload/reports.h"
 #include "driver_shim/hosting/preload/run.h"
 #include "driver_shim/hosting/preload/system.h"
 #include "driver_shim/hosting/preload/timeline.h"
@@ -206,6 +207,7 @@ Answer call(protocol::Request request, std::span<const std::byte> payload) {
   const int socket = own_socket();
   if (socket < 0) return {.reply = {.error = errno}};
   request.now = thread_time();
+  request.call = own_call_address();
   send_message(socket, request, payload);
   const Answer answer = receive_answer(socket);
   reach(answer.reply.now);

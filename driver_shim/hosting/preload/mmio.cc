@@ -5,10 +5,12 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "driver_shim/hosting/preload/connection.h"
 #include "driver_shim/hosting/preload/interpose.h"
 #include "driver_shim/hosting/preload/run.h"
+#include "driver_shim/hosting/preload/store_order.h"
 #include "driver_shim/hosting/preload/system.h"
 #include "driver_shim/hosting/preload/traps.h"
 
@@ -41,8 +43,11 @@ constinit std::array<DevicePage, 4096> page_table;
 constinit std::atomic<std::size_t> page_count = 0;
 constinit std::array<protocol::Store, protocol::max_payload / sizeof(protocol::Store)> gathered;
 constinit std::size_t gathered_count = 0;
+constinit std::size_t reported_count = 0;
 
 constinit thread_local int store_depth = 0;
+constinit thread_local bool is_holding = false;
+constinit thread_local bool has_held = false;
 
 std::span<DevicePage> device_pages() { return {page_table.data(), page_count.load()}; }
 
@@ -59,9 +64,10 @@ const DevicePage* page_at(const void* address) {
 
 void send_gathered() {
   if (gathered_count == 0) return;
-  const Answer answer = call({.operation = protocol::Operation::store},
+  const Answer answer = call({.operation = protocol::Operation::store, .value = reported_count},
                              std::as_bytes(std::span{gathered.data(), gathered_count}));
   gathered_count = 0;
+  reported_count = 0;
   if (answer.reply.error == EMFILE) give_up("this thread has no descriptor left for its doorbells");
 }
 
@@ -69,6 +75,7 @@ void gather(const DevicePage& page, std::size_t place, std::uint64_t value, std:
   if (gathered_count == gathered.size()) send_gathered();
   gathered[gathered_count++] = {
       .file = page.file, .offset = page.offset + place, .value = value, .size = size};
+  trace_mmio_store(page.offset + place, value, size);
 }
 
 bool has_changed(const DevicePage& page, std::size_t place, std::size_t size) {
@@ -153,7 +160,10 @@ void forget_device_pages(const void* address, std::size_t size) {
 }
 
 void begin_stores() {
-  if (store_depth++ == 0) pthread_mutex_lock(&store_lock);
+  if (store_depth++ != 0) return;
+  pthread_mutex_lock(&store_lock);
+  has_held = is_holding;
+  if (has_held) ++store_depth;
 }
 
 void end_stores() {
@@ -162,6 +172,20 @@ void end_stores() {
     pthread_mutex_unlock(&store_lock);
   }
   --store_depth;
+}
+
+HeldStores::HeldStores() : is_outermost_{!std::exchange(is_holding, true)} {}
+
+HeldStores::~HeldStores() {
+  if (!is_outermost_) return;
+  is_holding = false;
+  if (std::exchange(has_held, false)) end_stores();
+}
+
+std::span<const protocol::Store> take_unreported_stores() {
+  if (store_depth == 0) return {};
+  return std::span{gathered.data(), gathered_count}.subspan(
+      std::exchange(reported_count, gathered_count));
 }
 
 // The caller may hold a lock of the provider's that the owner of ours is waiting for.

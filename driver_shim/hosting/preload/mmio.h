@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "driver_shim/hosting/preload/files.h"
 
@@ -20,6 +21,22 @@ void forget_device_pages(const void* address, std::size_t size);
 // gathered. The last end sends them in one message, so that a burst costs one round trip.
 void begin_stores();
 void end_stores();
+
+// While one lives, the last end waits for it to go. So a call's stores can be reported, and its
+// turn given up, before they are sent.
+class HeldStores {
+ public:
+  HeldStores();
+  HeldStores(const HeldStores&) = delete;
+  HeldStores& operator=(const HeldStores&) = delete;
+  ~HeldStores();
+
+ private:
+  bool is_outermost_;
+};
+
+// Those that this thread has gathered since it last asked.
+std::span<const protocol::Store> take_unreported_stores();
 
 // Without traps, sends what a verb that cannot be wrapped has left behind: libmthca rings a CQ's
 // doorbell when it destroys or resets a QP. It never waits for another thread.

@@ -6,6 +6,7 @@
 #include "driver_shim/hosting/preload/instructions.h"
 #include "driver_shim/hosting/preload/interpose.h"
 #include "driver_shim/hosting/preload/spin_probe.h"
+#include "driver_shim/hosting/preload/store_order.h"
 #include "driver_shim/hosting/preload/store_trap.h"
 #include "driver_shim/hosting/preload/timeline.h"
 
@@ -52,12 +53,14 @@ bool on_fault(const siginfo_t& info, ucontext_t& context) {
     finish_counter_read(context.uc_mcontext, read_cycle_counter());
     return true;
   }
-  return info.si_code > 0 && on_store_fault(info.si_addr, context);
+  if (info.si_code <= 0) return false;
+  return on_queue_fault(info.si_addr, context) || on_store_fault(info.si_addr, context);
 }
 
 bool on_trap(const siginfo_t& info, ucontext_t& context) {
   if (info.si_code == SI_TIMER) return on_spin_timer(info, context);
-  return info.si_code == TRAP_TRACE && (on_store_step(context) || on_spin_step(context));
+  return info.si_code == TRAP_TRACE &&
+         (on_queue_step(context) || on_store_step(context) || on_spin_step(context));
 }
 
 void handle_signal(int signal, siginfo_t* info, void* frame) {

@@ -1,4 +1,5 @@
 target_sources(hcasim_driver_shim PRIVATE
+  call_reader.cc
   channel.cc
   clients.cc
   connection.cc

@@ -28,7 +28,14 @@ Clients::Clients(const sim::Scheduler& scheduler, const std::filesystem::path& s
   publish_time();
 }
 
+void Clients::publish_cqes(std::function<std::uint64_t()> count) {
+  if (cqe_counts_.size() < status_.cqes_written.size()) cqe_counts_.push_back(std::move(count));
+}
+
 void Clients::publish_time() {
+  for (std::size_t card = 0; card < cqe_counts_.size(); ++card) {
+    status_.cqes_written[card] = cqe_counts_[card]();
+  }
   status_.now = to_protocol(scheduler_.now());
   published_.emit(scheduler_.now());
 }

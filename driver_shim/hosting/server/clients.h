@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <vector>
 
 #include "driver_shim/hosting/protocol.h"
@@ -22,6 +23,9 @@ class Clients {
   void remove(const Client& client) { std::erase(clients_, &client); }
   const std::vector<Client*>& all() const { return clients_; }
 
+  // One call for each card, in order. The count is published along with the time.
+  void publish_cqes(std::function<std::uint64_t()> count);
+
   void publish_time();
   // Publishes the time, and then sends the replies that are ready.
   void answer();
@@ -36,6 +40,7 @@ class Clients {
   SharedPage status_page_;
   protocol::Status& status_;
   std::vector<Client*> clients_;
+  std::vector<std::function<std::uint64_t()>> cqe_counts_;
   sim::Probe<Time> published_;
 };
 

@@ -17,7 +17,10 @@ Connection::Connection(Kernel& kernel, Descriptor socket)
 }
 
 void Connection::on_request(RequestMessage request) {
-  if (!process_) return greet(std::move(request));
+  if (!calls_) return greet(std::move(request));
+  if (request.header.operation == Operation::report)
+    return channel_.send(calls_->on_report(request));
+  calls_->on_request(request);
   const Time start = kernel_.pacer->start_of(from_protocol(request.header.now));
   requests_.push_back({std::move(request), start});
   ++unanswered_;
@@ -31,6 +34,7 @@ void Connection::greet(RequestMessage request) {
   if (hello.operation == Operation::hello && hello.value == protocol::version) {
     thread_id_ = static_cast<pid_t>(hello.thread);
     process_ = kernel_.process(channel_.peer(), hello.offset, std::move(request.descriptor));
+    calls_.emplace(kernel_.files, *process_);
     news_seen_ = process_->news();
     reply.descriptor = process_->lease_memory();
   } else {
@@ -40,6 +44,8 @@ void Connection::greet(RequestMessage request) {
 }
 
 void Connection::on_end() {
+  if (const auto call = calls_ ? calls_->describe_call(thread_id_) : std::nullopt)
+    kernel_.unfinished_calls.push_back(*call);
   ended_ = true;
   asked_.notify();
   if (sleeping_) process_->news_signal().notify();

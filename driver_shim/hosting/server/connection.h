@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "driver_shim/hosting/server/call_reader.h"
 #include "driver_shim/hosting/server/channel.h"
 #include "driver_shim/hosting/server/kernel.h"
 
@@ -43,6 +44,7 @@ class Connection final : private Client {
   Kernel& kernel_;
   Channel channel_;
   std::shared_ptr<HostedProcess> process_;
+  std::optional<CallReader> calls_;
   pid_t thread_id_ = 0;
   std::deque<Queued> requests_;
   std::vector<ReplyMessage> replies_;

@@ -22,6 +22,11 @@ host::AddressSpace& HostedProcess::address_space(host::Host& host) {
   return domains_.try_emplace(&host, iommu, memory_, [this] { on_news(); }).first->second;
 }
 
+const ObservedMemory* HostedProcess::observed_memory(host::Host& host) {
+  address_space(host);
+  return &views_.try_emplace(&host, memory_, &domains_.at(&host)).first->second;
+}
+
 Descriptor HostedProcess::lease_memory() {
   if (lease_) return {};
   verbs::Result<Pipe::Ends> ends = Pipe::make();

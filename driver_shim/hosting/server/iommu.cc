@@ -52,6 +52,20 @@ void Iommu::Domain::unpin(host::VirtualAddress address, std::uint64_t length) {
   pinned_.erase(found);
 }
 
+std::optional<host::BusAddress> Iommu::Domain::bus_address(host::VirtualAddress address) const {
+  std::optional<host::BusAddress> found;
+  std::uint64_t fewest_pages = UINT64_MAX;
+  for (const auto& [range, pinned] : pinned_) {
+    if (range.first > address) break;
+    const std::uint64_t page = (raw(address) - raw(range.first)) / host::page_size;
+    if (page >= range.second || range.second > fewest_pages) continue;
+    fewest_pages = range.second;
+    found = window_begin +
+            ((pinned.first_frame + page) * frame_spacing + host::offset_in_page(address));
+  }
+  return found;
+}
+
 Iommu::Iommu(host::SparseMemory& bus) : bus_{bus} { bus.attach(window_begin, window_bytes, *this); }
 
 void Iommu::read(host::BusAddress address, Bytes into) {

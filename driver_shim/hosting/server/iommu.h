@@ -31,6 +31,8 @@ class Iommu final : private host::Memory {
     std::optional<std::vector<host::BusAddress>> pin(host::VirtualAddress address,
                                                      std::uint64_t length, host::Pin use) override;
     void unpin(host::VirtualAddress address, std::uint64_t length) override;
+    // Of the smallest pinned range that holds it, since a queue may also lie in a large region.
+    std::optional<host::BusAddress> bus_address(host::VirtualAddress address) const;
 
    private:
     friend class Iommu;

@@ -3,6 +3,8 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "driver_shim/hosting/server.h"
 #include "driver_shim/hosting/server/clients.h"
@@ -32,6 +34,7 @@ class Kernel {
   Clients clients;
   const std::unique_ptr<Pacer> pacer;
   FileTable files;
+  std::vector<std::string> unfinished_calls;
 };
 
 }  // namespace hcasim::hosting

@@ -57,6 +57,10 @@ Server::~Server() = default;
 
 void Server::add(CharacterDevice device) { state_->kernel.files.add(std::move(device)); }
 
+void Server::publish_cqes(std::function<std::uint64_t()> count) {
+  state_->kernel.clients.publish_cqes(std::move(count));
+}
+
 std::filesystem::path Server::sysfs() const { return state_->folder / protocol::sysfs_name; }
 
 std::map<std::string, std::string> Server::environment() const {
@@ -86,5 +90,9 @@ void Server::run() {
 }
 
 void Server::stop() { state_->stopped = true; }
+
+const std::vector<std::string>& Server::unfinished_calls() const {
+  return state_->kernel.unfinished_calls;
+}
 
 }  // namespace hcasim::hosting

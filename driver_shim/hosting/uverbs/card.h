@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "driver_shim/hosting/node.h"
+#include "driver_shim/hosting/tap/context.h"
 #include "driver_shim/hosting/uverbs/provider_abi.h"
 #include "driver_shim/verbs/mutex.h"
 
@@ -26,6 +27,7 @@ class Card {
   const Family& family;
   // Held through each call, so that no handle goes while another thread uses it.
   verbs::Mutex mutex;
+  tap::QpOwners qp_owners;
 
  private:
   struct SharedDomain {

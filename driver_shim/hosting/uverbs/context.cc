@@ -58,6 +58,9 @@ Errno File::get_context(Call& call, const ib_uverbs_get_context& /*request*/) {
   if (!opened) return opened.error();
   owner_ = process;
   context_ = *opened;
+  const ObservedMemory* memory = process->observed_memory(*card_->node.host);
+  if (driver_.observer() != nullptr && memory != nullptr)
+    tap_.emplace(*driver_.observer(), card_->qp_owners, *memory, *opened);
   events_.open(*async);
   abi_->describe(*opened, call.provider());
   return call.answer(

@@ -38,6 +38,12 @@ Errno File::create_cq_ex(Call& call, const ib_uverbs_ex_create_cq& request) {
 
   const std::uint32_t handle = objects_.add(CqObject{*cqn, spec.entries});
   events_.watch({Events::Kind::cq, raw(*cqn), handle}, request.user_handle, channel);
+  if (tap_) {
+    tap_->made(handle, verbs::CqInfo{.context = context(),
+                                     .cqn = *cqn,
+                                     .spec = spec,
+                                     .arm_record = abi_->arm_record(call.provider())});
+  }
   abi_->describe(*cqn, spec, call.provider());
   ib_uverbs_ex_create_cq_resp reply{};
   reply.base.cq_handle = handle;
@@ -52,8 +58,10 @@ Errno File::resize_cq(Call& call, const ib_uverbs_resize_cq& request) {
   CqObject& cq = **found;
   verbs::CqSpec spec;
   Errno outcome = abi_->reshape(spec, request.cqe, call.provider());
-  if (outcome == Errno::ok && spec.entries != cq.entries)
+  if (outcome == Errno::ok && spec.entries != cq.entries) {
+    if (tap_) tap_->resizing(request.cq_handle, spec);
     outcome = driver_.resize_cq(cq.cqn, spec.entries, spec.buffer);
+  }
   if (outcome != Errno::ok) return outcome;
   cq.entries = spec.entries;
   return call.answer(ib_uverbs_resize_cq_resp{.cqe = spec.entries - 1});
@@ -72,6 +80,7 @@ Errno File::destroy_cq(Call& call, const ib_uverbs_destroy_cq& request) {
   return objects_.destroy<CqObject>(request.cq_handle, [&](const CqObject& cq) {
     const Errno outcome = driver_.destroy_cq(cq.cqn);
     if (outcome != Errno::ok) return outcome;
+    if (tap_) tap_->removed(request.cq_handle);
     const Events::Counts read = events_.forget({Events::Kind::cq, raw(cq.cqn), request.cq_handle});
     return call.answer(ib_uverbs_destroy_cq_resp{read.completions, read.async});
   });

@@ -65,7 +65,7 @@ Errno File::create_qp_ex(Call& call, const ib_uverbs_ex_create_qp& request) {
   const Result<verbs::Qpn> qpn = driver_.create_qp(*spec);
   if (!qpn) return qpn.error();
   abi_->describe_qp(*qpn, *spec, call.provider());
-  return add_qp(call, {*qpn, type, capacity, request.sq_sig_all != 0}, request.user_handle);
+  return add_qp(call, {*qpn, type, capacity, request.sq_sig_all != 0}, request.user_handle, &*spec);
 }
 
 Result<verbs::QpSpec> File::spec_of(const ib_uverbs_ex_create_qp& request) {
@@ -103,7 +103,8 @@ Errno File::open_qp(Call& call, const ib_uverbs_open_qp& request) {
                              : opened;
 }
 
-Errno File::add_qp(Call& call, const QpObject& qp, std::uint64_t user_handle) {
+Errno File::add_qp(Call& call, const QpObject& qp, std::uint64_t user_handle,
+                   const verbs::QpSpec* spec) {
   ib_uverbs_ex_create_qp_resp reply{};
   reply.base.qp_handle = objects_.add(qp);
   reply.base.qpn = raw(qp.qpn);
@@ -114,6 +115,13 @@ Errno File::add_qp(Call& call, const QpObject& qp, std::uint64_t user_handle) {
   reply.base.max_inline_data = qp.capacity.inline_bytes;
   reply.response_length = call.length_of<decltype(reply)>();
   events_.watch({Events::Kind::qp, raw(qp.qpn), reply.base.qp_handle}, user_handle);
+  if (tap_ && spec != nullptr) {
+    tap_->made(reply.base.qp_handle,
+               verbs::QpInfo{.context = context(),
+                             .qpn = qp.qpn,
+                             .spec = *spec,
+                             .send_record = abi_->send_record(call.provider())});
+  }
   return call.answer(reply);
 }
 

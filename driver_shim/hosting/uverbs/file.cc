@@ -141,10 +141,17 @@ Result<BarWindow> File::map(Caller& /*caller*/, std::uint64_t offset, std::uint6
   return window;
 }
 
+// A child of fork has other memory than the card sees.
+tap::Context* File::tap(const Process& process) {
+  return tap_ && &process == owner_.get() ? &*tap_ : nullptr;
+}
+
 void File::release() {
   const std::scoped_lock lock{card_->mutex};
   if (!context_) return;
   events_.close();
+  if (tap_) tap_->close();
+  tap_.reset();
   // The context goes even if the card has failed, and there is nobody left to tell.
   std::ignore = driver_.close_context(context());
   for (const auto& entry : objects_.all()) {

@@ -21,6 +21,7 @@ class File final : public DeviceFile {
   Result<BarWindow> map(Caller& caller, std::uint64_t offset, std::uint64_t length,
                         int protection) override;
   void release() override;
+  tap::Context* tap(const Process& process) override;
 
  private:
   friend struct Command;
@@ -53,7 +54,8 @@ class File final : public DeviceFile {
   Errno create_qp_ex(Call& call, const ib_uverbs_ex_create_qp& request);
   Errno open_qp(Call& call, const ib_uverbs_open_qp& request);
   Result<verbs::QpSpec> spec_of(const ib_uverbs_ex_create_qp& request);
-  Errno add_qp(Call& call, const QpObject& qp, std::uint64_t user_handle);
+  Errno add_qp(Call& call, const QpObject& qp, std::uint64_t user_handle,
+               const verbs::QpSpec* spec = nullptr);
 
   // qps.cc
   Errno query_qp(Call& call, const ib_uverbs_query_qp& request);
@@ -79,6 +81,7 @@ class File final : public DeviceFile {
   std::unique_ptr<ProviderAbi> abi_;
   std::shared_ptr<Process> owner_;  // whose memory the context pins
   std::optional<verbs::ContextInfo> context_;
+  std::optional<tap::Context> tap_;
   Objects objects_;
   Regions regions_;
   Events events_;

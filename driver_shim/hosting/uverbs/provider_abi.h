@@ -85,6 +85,14 @@ class ProviderAbi {
                       const ProviderData& data) = 0;
   virtual Errno shape(verbs::QpSpec& spec, QpCapacity& capacity, const ProviderData& data) = 0;
 
+  // A CQ's or a QP's second doorbell record, if the request that makes it names one.
+  virtual std::optional<host::VirtualAddress> arm_record(const ProviderData& /*data*/) const {
+    return std::nullopt;
+  }
+  virtual std::optional<host::VirtualAddress> send_record(const ProviderData& /*data*/) const {
+    return std::nullopt;
+  }
+
   // After an extended modify_qp has succeeded.
   virtual Errno finish_modify(verbs::Qpn /*qpn*/, const ProviderData& /*data*/) {
     return Errno::ok;

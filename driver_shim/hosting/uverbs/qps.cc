@@ -57,6 +57,7 @@ Errno File::destroy_qp(Call& call, const ib_uverbs_destroy_qp& request) {
                               ? driver_.close_xrc_receive_qp(context(), qp.qpn)
                               : driver_.destroy_qp(qp.qpn);
     if (outcome != Errno::ok) return outcome;
+    if (tap_) tap_->removed(request.qp_handle);
     const Events::Counts read = events_.forget({Events::Kind::qp, raw(qp.qpn), request.qp_handle});
     return call.answer(ib_uverbs_destroy_qp_resp{read.async});
   });

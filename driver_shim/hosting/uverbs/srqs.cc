@@ -37,6 +37,7 @@ Errno File::create_xsrq(Call& call, const ib_uverbs_create_xsrq& request) {
   const std::uint32_t handle =
       objects_.add(SrqObject{*srqn, capacity.max_sge, spec.xrc.has_value()});
   events_.watch({Events::Kind::srq, raw(*srqn), handle}, request.user_handle);
+  if (tap_) tap_->made(handle, verbs::SrqInfo{context(), *srqn, spec});
   abi_->describe(*srqn, call.provider());
   return call.answer(ib_uverbs_create_srq_resp{handle, capacity.max_wr, capacity.max_sge,
                                                spec.xrc ? raw(*srqn) : 0});
@@ -65,6 +66,7 @@ Errno File::destroy_srq(Call& call, const ib_uverbs_destroy_srq& request) {
   return objects_.destroy<SrqObject>(request.srq_handle, [&](const SrqObject& srq) {
     const Errno outcome = driver_.destroy_srq(srq.srqn);
     if (outcome != Errno::ok) return outcome;
+    if (tap_) tap_->removed(request.srq_handle);
     const Events::Counts read =
         events_.forget({Events::Kind::srq, raw(srq.srqn), request.srq_handle});
     return call.answer(ib_uverbs_destroy_srq_resp{read.async});

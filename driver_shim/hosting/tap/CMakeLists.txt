@@ -1,0 +1,4 @@
+target_sources(hcasim_driver_shim PRIVATE
+  context.cc
+  structures.cc
+)
