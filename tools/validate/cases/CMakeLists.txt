@@ -8,6 +8,7 @@ add_executable(hcasim_cases
   ../fixture/endpoint.cc
   ../fixture/host.cc
   ../fixture/link.cc
+  ../fixture/qp_states.cc
   ../fixture/receives.cc
   ../fixture/verdict.cc
   ../fixture/watchdog.cc
@@ -23,6 +24,7 @@ add_executable(hcasim_cases
   rings.cc
   shared_receives.cc
   transfers.cc
+  xrc.cc
 )
 set_target_properties(hcasim_cases PROPERTIES OUTPUT_NAME hcasim-cases)
 target_include_directories(hcasim_cases PRIVATE ${PROJECT_SOURCE_DIR})

@@ -15,6 +15,7 @@ constexpr unsigned windows = 1 << 3;
 constexpr unsigned type_2_windows = 1 << 4;
 constexpr unsigned invalidation = 1 << 5;
 constexpr unsigned extended_cq = 1 << 6;
+constexpr unsigned xrc = 1 << 7;
 }  // namespace needs
 
 struct Case {
@@ -40,6 +41,7 @@ void add_lifecycle_cases(Catalogue& catalogue);
 void add_error_cases(Catalogue& catalogue);
 void add_cq_cases(Catalogue& catalogue);
 void add_srq_cases(Catalogue& catalogue);
+void add_xrc_cases(Catalogue& catalogue);
 void add_key_cases(Catalogue& catalogue);
 void add_mix_cases(Catalogue& catalogue);
 

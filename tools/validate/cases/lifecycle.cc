@@ -106,6 +106,20 @@ void many_queues(Hosts& hosts) {
   }
 }
 
+// A provider may keep address vectors in pages of its own.
+void many_paths(Hosts& hosts) {
+  Link link{hosts, {.type = IBV_QPT_UD}};
+  std::vector<Owned<ibv_ah>> paths(300);
+  for (Owned<ibv_ah>& path : paths) path = hosts.client.make_path(hosts.server, false);
+  // If one of these takes a live one's place, that one's datagrams gain a GRH.
+  for (std::size_t index = 1; index < paths.size(); index += 2) paths[index].reset();
+  for (std::size_t index = 1; index < paths.size(); index += 2) {
+    paths[index] = hosts.client.make_path(hosts.server, true);
+  }
+  for (std::size_t index = 0; index < paths.size(); index += 2)
+    link.run({.path = paths[index].get()});
+}
+
 }  // namespace
 
 void add_lifecycle_cases(Catalogue& catalogue) {
@@ -128,6 +142,8 @@ void add_lifecycle_cases(Catalogue& catalogue) {
                          protocol::timed});
   }
   catalogue.push_back({"many-queues", "some ninety CQs and QPs come and go", many_queues});
+  catalogue.push_back(
+      {"many-paths", "hundreds of address handles come and go", many_paths, needs::infiniband});
 }
 
 }  // namespace hcasim::validate

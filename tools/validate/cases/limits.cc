@@ -36,13 +36,13 @@ void use_widest(Link& link) {
   }
 }
 
-void widest(Hosts& hosts, ibv_qp_type type) {
-  const auto most = static_cast<std::uint32_t>(hosts.client.limits.max_sge);
+void use_shapes(Hosts& hosts, ibv_qp_type type, const Lengths& entry_counts,
+                const Lengths& inline_sizes) {
   std::vector<Shape> shapes;
-  for (const std::uint32_t entries : {1U, 2U, 3U, 5U, 7U, 13U, 15U, most - 4, most - 2, most}) {
-    if (entries <= most) shapes.push_back({.type = type, .depth = 2, .entries = entries});
+  for (const std::uint32_t entries : entry_counts) {
+    shapes.push_back({.type = type, .depth = 2, .entries = entries});
   }
-  for (const std::uint32_t bytes : {28, 48, 100, 220, 460, 900}) {
+  for (const std::uint32_t bytes : inline_sizes) {
     shapes.push_back({.type = type, .depth = 2, .entries = 1, .inline_bytes = bytes});
   }
   for (const Shape& shape : shapes) {
@@ -51,6 +51,27 @@ void widest(Hosts& hosts, ibv_qp_type type) {
     Link link{hosts, shape};
     use_widest(link);
   }
+}
+
+void widest(Hosts& hosts, ibv_qp_type type) {
+  use_shapes(hosts, type, {1, 2, 3, 5, 7, 13, 15}, {28, 48, 100, 220, 400});
+}
+
+void largest(Hosts& hosts, ibv_qp_type type) {
+  const auto most = static_cast<std::uint32_t>(hosts.client.limits.max_sge);
+  use_shapes(hosts, type, {most - most / 8, most - 1, most}, {460, 900});
+}
+
+// What ibv_query_qp reports must be as good as what ibv_create_qp did.
+void queried(Hosts& hosts) {
+  Link link{hosts, {.depth = 5, .entries = 2, .inline_bytes = 40}};
+  ibv_qp_attr now{};
+  ibv_qp_init_attr created{};
+  must("ibv_query_qp",
+       [&] { return ibv_query_qp(link.requester->qp(), &now, IBV_QP_CAP, &created); });
+  link.post(Works(created.cap.max_send_wr, {IBV_WR_RDMA_WRITE, uneven(created.cap.max_send_sge)}));
+  link.drain();
+  link.run({IBV_WR_RDMA_WRITE, {created.cap.max_inline_data}, signalled_inline});
 }
 
 void deepest(Hosts& hosts, ibv_qp_type type) {
@@ -83,6 +104,9 @@ void fullest_cq(Hosts& hosts) {
 void add_limit_cases(Catalogue& catalogue) {
   add_for_each_service(catalogue, "widest", "all the entries and inline bytes that a QP reports",
                        widest);
+  add_for_each_service(catalogue, "largest", "the same for the largest QPs that can be made",
+                       largest);
+  catalogue.push_back({"queried", "the limits that ibv_query_qp reports", queried});
   add_for_each_service(catalogue, "deepest", "all the depth that a QP reports", deepest);
   catalogue.push_back({"cq-full", "all the entries that a CQ reports", fullest_cq});
 }

@@ -23,7 +23,7 @@ Catalogue all_cases() {
   Catalogue catalogue;
   for (const auto add : {add_transfer_cases, add_inline_cases, add_limit_cases, add_ring_cases,
                          add_refusal_cases, add_lifecycle_cases, add_error_cases, add_cq_cases,
-                         add_srq_cases, add_key_cases, add_mix_cases}) {
+                         add_srq_cases, add_xrc_cases, add_key_cases, add_mix_cases}) {
     add(catalogue);
   }
   return catalogue;
@@ -32,6 +32,7 @@ Catalogue all_cases() {
 unsigned features_of(const Host& host) {
   unsigned features = host.is_iwarp() ? needs::iwarp | needs::invalidation : needs::infiniband;
   if (host.limits.max_srq > 0) features |= needs::srq;
+  if (host.claims(IBV_DEVICE_XRC)) features |= needs::xrc;
   if (host.claims(IBV_DEVICE_MEM_WINDOW)) features |= needs::windows;
   if (host.claims(IBV_DEVICE_MEM_WINDOW_TYPE_2A | IBV_DEVICE_MEM_WINDOW_TYPE_2B)) {
     features |= needs::type_2_windows | needs::invalidation;

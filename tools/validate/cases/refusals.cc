@@ -5,7 +5,7 @@ namespace hcasim::validate {
 namespace {
 
 // No queue of 16 is rounded up this far.
-constexpr std::size_t beyond_any_rounding = 200;
+constexpr std::size_t beyond_any_rounding = 600;
 
 void expect_accepted(std::size_t accepted, std::size_t valid, const char* fault) {
   if (accepted == valid) return;
@@ -72,7 +72,8 @@ std::size_t fill_send_queue(Link& link, const Work& work) {
 }
 
 void full_send_queue(Hosts& hosts) {
-  Link link{hosts};
+  Cq cq{hosts.client, 2 * beyond_any_rounding};
+  Link link{hosts, {}, {.send_cq = &cq}};
   const Work wide{IBV_WR_RDMA_WRITE, uneven(3)};
   // Where descriptors have two sizes, a wide one meets each amount of room, at each alignment.
   for (std::size_t narrow = 0; narrow < 4; ++narrow) {

@@ -27,19 +27,21 @@ void ring_wrap(Hosts& hosts, ibv_qp_type type) {
 // A CQE and a doorbell have 16 bits of a position, and the provider's own counters have more.
 void counter_wrap(Hosts& hosts) {
   constexpr std::uint32_t batch = 250;
-  constexpr std::uint32_t rounds = (1 << 16) / batch;
   Link link{hosts, {.type = IBV_QPT_UC, .depth = batch, .entries = 1, .inline_bytes = 16}};
   Works works(batch, {IBV_WR_RDMA_WRITE, {}, 0});
   works.back().flags = IBV_SEND_SIGNALED;
-  for (std::uint32_t round = 0; round < rounds; ++round) {
+  for (std::uint32_t round = 0; round < (1 << 16) / batch; ++round) {
     link.post(works);
     link.requester->send_cq.drain();
   }
+  // The wrap itself is crossed in short posts, and then the queue must still take its full depth.
   for (std::uint32_t round = 0; round < 20; ++round) {
     link.post({{IBV_WR_SEND, {8}, IBV_SEND_INLINE}});
     link.post({{IBV_WR_SEND, {8}, 0}, plain_write});
     link.drain();
   }
+  link.post(works);
+  link.drain();
 }
 
 // Flushing is the quickest way through an RQ.

@@ -78,6 +78,19 @@ void srq_long_lists(Hosts& hosts) {
   }
 }
 
+void srq_counter_wrap(Hosts& hosts) {
+  constexpr std::uint32_t batch = 250;
+  Srq srq{hosts.server, batch, 1};
+  Link link{hosts, {.type = IBV_QPT_UD, .depth = batch, .entries = 1}, {}, {.srq = &srq}};
+  Works works(batch, {IBV_WR_SEND, {}, 0});
+  works.back().flags = IBV_SEND_SIGNALED;
+  for (std::uint32_t round = 0; round < (1 << 16) / batch + 2; ++round) {
+    srq.receives().post(batch, {link.header_bytes()});
+    link.post(works);
+    link.drain(batch);
+  }
+}
+
 // A QP goes with sends and receives unpolled. The SRQ gets back the receives' slots, and no others.
 void srq_clean(Hosts& hosts, bool by_reset) {
   Srq srq{hosts.server, 7, 1};
@@ -115,6 +128,7 @@ void add_srq_cases(Catalogue& catalogue) {
   add("srq-full", "posts to a full SRQ, and after", srq_full);
   add("srq-refuse", "too many entries, among good requests", srq_refusal);
   add("srq-lists", "lists of 255, 256 and 257", srq_long_lists);
+  add("counter-wrap-srq", "more than 65,536 receives in an SRQ", srq_counter_wrap);
   add("srq-destroy", "a QP is destroyed with completions unpolled",
       [](Hosts& hosts) { srq_clean(hosts, false); });
   add("srq-reset", "a QP is reset with completions unpolled",
