@@ -190,13 +190,12 @@ TEST_CASE("an operation that the device lacks is refused") {
 }
 
 TEST_CASE("expect_findings takes the checker's rules") {
-  check_assignments(
-      iser_sample,
-      {
-          {"expect_findings=[tavor-recv-unlinkd]", "did you mean 'tavor-recv-unlinked'?"},
-          {"expect_findings=[tavor-recv-unlinked]", "accepted"},
-          {"expect_findings=[]", "accepted"},
-      });
+  check_assignments(iser_sample, {
+                                     {"expect_findings=[tavor-recv-unlinkd]",
+                                      "did you mean 'tavor-recv-unlinked'?"},
+                                     {"expect_findings=[tavor-recv-unlinked]", "accepted"},
+                                     {"expect_findings=[]", "accepted"},
+                                 });
 }
 
 TEST_CASE("a bad sweep or override says where it came from") {
