@@ -4,3 +4,4 @@ hcasim_tests(checker driver_shim
 target_link_libraries(checker_tests PRIVATE test_bench)
 
 # Each family's folder adds its sources to checker_tests.
+add_subdirectory(mlx4)
