@@ -108,7 +108,10 @@ std::optional<Flaw> judge_send_order(const Trace& trace, host::VirtualAddress ad
   if (auto flaw = judge_chunks(trace, history, wqe.size())) return flaw;
 
   const Store owner{history.of(0, 1), "the owner bit"};
-  if (auto flaw = judge_publication(trace, {history.of(1, wqe.size()), "the WQE's body"}, owner)) {
+  const Store body{history.of(ChunkHead::size, wqe.size()), "the WQE's body"};
+  auto flaw = judge_publication(trace, body, owner);
+  if (!flaw) flaw = judge_sequence({history.of(1, ChunkHead::size), "the opcode"}, owner);
+  if (flaw) {
     flaw->field = "ctrl.owner";
     return flaw;
   }

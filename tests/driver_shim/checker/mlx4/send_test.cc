@@ -17,7 +17,7 @@ TEST_CASE("mlx4: a WQE's size must fit its slot and end with its data") {
   CHECK(with_field<Control::units>(0, 0, plain_write) == wrong);
   CHECK(with_field<Control::units>(0, 17, full_slot) == wrong);
   CHECK(with_field<Control::units>(0, 3, short_inline) == wrong);
-  CHECK(with_field<Control::units>(0, 5, short_inline) == wrong);
+  CHECK(with_field<Control::units>(0, 5, [](Rig& rig) { return rig.write(2); }) == wrong);
   CHECK(with_field<Control::units>(0, 16, full_slot).empty());
 }
 
