@@ -238,6 +238,9 @@ void CardChecker::on_written(const host::DmaWritten& write) {
   const std::optional<hca::Cqn> cqn = rings_.owner_of(write.address);
   if (!cqn) return;
   CqShadow& cq = shadow_.cqs.at(*cqn);
+  // A longer write sets the owner bits of a resized ring.
+  const verbs::ContextInfo& context = programs_.at(cq.info.context).info;
+  if (write.bytes.size() > inspector_->cqe_bytes(cq.info, context)) return;
   Cqe& cqe = cq.contents.pending.emplace_back(inspector_->cqe_written(*cqn, write.bytes));
   cqe.ordinal = cqes_written_++;
   cqe.written_at = write.time;

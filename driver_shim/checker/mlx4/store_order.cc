@@ -158,7 +158,8 @@ std::optional<Flaw> judge_poll_order(const verbs::Poll& poll, const Ring& ring) 
     if (step.kind != Step::Kind::load || !ring.holds(step.address)) continue;
     const std::uint64_t offset = step.address - raw(ring.base);
     const std::uint64_t slot = offset / ring.stride;
-    if (offset % ring.stride + step.length >= ring.stride) {
+    if (offset % ring.stride + step.length >
+        ring.stride - sizeof(std::uint32_t)) {  // its last word
       seen.push_back(slot);
     } else if (std::count(seen.begin(), seen.begin() + fenced, slot) == 0) {
       return flaw;
