@@ -52,6 +52,19 @@ void print_to(const fs::path& file) {
   close(log);
 }
 
+// The scenario file that gives a case its faults, if it has any.
+std::optional<std::string> scenario_for(const ListedCase& listed, const std::string& device,
+                                        const fs::path& folder) {
+  if (listed.mode != protocol::lost_writes) return std::nullopt;
+  const fs::path file = folder / "faults.yaml";
+  std::ofstream{file} << fmt::format(
+      "name: Lost writes\n"
+      "nodes: {{client: {{device: {0}}}, server: {{device: {0}}}}}\n"
+      "faults: [loss: {{packet: write, rate: 1}}]\n",
+      device);
+  return file;
+}
+
 void add_symptom(CaseOutcome& outcome, const std::string& rule, const std::string& message) {
   for (const checker::Finding& finding : outcome.findings) {
     if (sim::name_of(finding.rule) == rule) return;
@@ -128,6 +141,7 @@ scenarios::PointResult CaseRunner::host(const ListedCase& listed) const {
   if (listed.mode == protocol::store_order) setenv("HCASIM_STORE_ORDER", "1", 1);
   const int status = exec_command({.program = {program_, listed.name},
                                    .device = device_,
+                                   .scenario = scenario_for(listed, device_, folder.path()),
                                    .out = folder.path(),
                                    .timed = listed.mode == protocol::timed,
                                    .quiet = true});

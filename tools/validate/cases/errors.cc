@@ -123,6 +123,12 @@ void retries_run_out(Hosts& hosts) {
   fail_and_flush(silent, {.errors = {IBV_WC_RETRY_EXC_ERR}});
 }
 
+void lose_writes(Hosts& hosts) {
+  Link link{hosts, {.impatient = true}};
+  link.run(plain_send);
+  link.run({.opcode = IBV_WR_RDMA_WRITE, .errors = {IBV_WC_RETRY_EXC_ERR}});
+}
+
 // The sends wait for a receive, so they are all outstanding.
 void flush_sends(Hosts& hosts) {
   Link link{hosts};
@@ -146,6 +152,8 @@ void add_error_cases(Catalogue& catalogue) {
   catalogue.push_back({"error-lkey", "a local key that is not valid", bad_local_key});
   catalogue.push_back(
       {"error-length", "a receive that is too short", short_receive, needs::infiniband});
+  catalogue.push_back({"error-lost", "a write that the fabric loses every time", lose_writes,
+                       needs::nothing, protocol::lost_writes});
   catalogue.push_back({"error-retries", "a peer that is not ready, and one that is silent",
                        retries_run_out, needs::infiniband});
 }
