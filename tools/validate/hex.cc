@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <boost/algorithm/string/trim.hpp>
@@ -76,11 +77,21 @@ Groups groups_of(std::string line, bool follows_offsets) {
   return groups;
 }
 
-void append_group(std::vector<std::uint8_t>& bytes, const std::string& group, WordOrder order) {
+// A debugger may leave out a number's leading zeros, so all are taken to be as wide as the widest.
+std::size_t width_of_numbers(const Groups& groups) {
+  std::size_t digits = 2;
+  for (const std::string& group : groups) {
+    if (has_radix(group)) digits = std::max(digits, digits_of(group).size());
+  }
+  return digits <= 2 * sizeof(std::uint64_t) ? std::bit_ceil(digits) : 0;
+}
+
+void append_group(std::vector<std::uint8_t>& bytes, const std::string& group, std::size_t width,
+                  WordOrder order) {
   if (group == "*") throw UsageError{"the dump leaves out repeated lines: make it with -v"};
   if (!is_hex(group)) throw UsageError{fmt::format("{} is not hex", scenarios::quote(group))};
   std::string digits{digits_of(group)};
-  if (has_radix(group) && digits.size() == 1) digits.insert(0, "0");
+  if (has_radix(group) && digits.size() < width) digits.insert(0, width - digits.size(), '0');
   if (digits.size() % 2 != 0) {
     throw UsageError{fmt::format("{} has an odd number of digits", scenarios::quote(group))};
   }
@@ -97,15 +108,15 @@ void append_group(std::vector<std::uint8_t>& bytes, const std::string& group, Wo
 }  // namespace
 
 std::vector<std::uint8_t> parse_hex_dump(std::string_view text, WordOrder order) {
-  std::vector<std::uint8_t> bytes;
-  bool has_single_bytes = false;
+  Groups groups;
   for (const std::string& line : split_at(text, "\n")) {
     if (line.starts_with("(gdb)") || line.starts_with("(lldb)")) continue;
-    for (const std::string& group : groups_of(line, has_single_bytes)) {
-      append_group(bytes, group, order);
-      has_single_bytes = group.size() == 2;
-    }
+    const Groups more = groups_of(line, !groups.empty() && groups.back().size() == 2);
+    groups.insert(groups.end(), more.begin(), more.end());
   }
+  const std::size_t width = width_of_numbers(groups);
+  std::vector<std::uint8_t> bytes;
+  for (const std::string& group : groups) append_group(bytes, group, width, order);
   if (bytes.empty()) throw UsageError{"there is no hex to decode"};
   return bytes;
 }

@@ -100,6 +100,8 @@ void unbind(Hosts& hosts, bool names_region) {
 }
 
 void failed_bind(Hosts& hosts) {
+  // On iWARP, Linux takes a bind's failure for a fault of the whole connection.
+  const ibv_wc_status status = hosts.server.is_iwarp() ? IBV_WC_FATAL_ERR : IBV_WC_MW_BIND_ERR;
   const ibv_sge buffer = hosts.server.take(64);
   for (const bool may_bind : {false, true}) {
     const Owned<ibv_mr> region =
@@ -109,7 +111,7 @@ void failed_bind(Hosts& hosts) {
     const Owned<ibv_mw> window = make_window(hosts.server, IBV_MW_TYPE_1);
     const std::uint64_t length = may_bind ? 2 * buffer.length : buffer.length;
     bind_window(link, window.get(), {region.get(), buffer.addr, length, remote_rights},
-                {IBV_WC_MW_BIND_ERR});
+                {status});
   }
 }
 

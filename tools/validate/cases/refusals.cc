@@ -44,6 +44,23 @@ void too_much_inline(Hosts& hosts, ibv_qp_type type) {
   refuse_send(link, {opcode, {most - 8, 9}, signalled_inline}, "too much inline data");
 }
 
+// The first entry fits, so a provider that copies as it counts has begun to write.
+void inline_overflow(Hosts& hosts) {
+  Link link{hosts, {.inline_bytes = 200}};
+  const std::uint32_t most = link.requester->caps().max_inline_data;
+  refuse_send(link, {IBV_WR_SEND, {most - 8, 100}, signalled_inline}, "too much inline data");
+}
+
+// A provider may refuse this flag or pass it on. The request before it must not suffer.
+void checksum_offload(Hosts& hosts) {
+  Link link{hosts, {.type = IBV_QPT_UD, .inline_bytes = 48}};
+  const Work good{IBV_WR_SEND, {8}, signalled_inline};
+  link.responder->receives().post(4, {100});
+  link.try_post({good, {.flags = IBV_SEND_SIGNALED | IBV_SEND_IP_CSUM}});
+  link.drain();
+  link.run(good);
+}
+
 void unknown_opcode(Hosts& hosts) {
   Link link{hosts};
   refuse_send(link, {IBV_WR_DRIVER1}, "an opcode that the card lacks");
@@ -118,6 +135,10 @@ void add_refusal_cases(Catalogue& catalogue) {
                        too_many_entries);
   add_for_each_service(catalogue, "refuse-inline", "too much inline data, among good requests",
                        too_much_inline);
+  catalogue.push_back({"refuse-inline-late", "inline data whose second entry is too much",
+                       inline_overflow, needs::infiniband});
+  catalogue.push_back({"refuse-checksum", "IBV_SEND_IP_CSUM, after a good request",
+                       checksum_offload, needs::infiniband});
   catalogue.push_back({"refuse-opcode", "an unknown opcode, among good requests", unknown_opcode});
   catalogue.push_back({"refuse-receive", "too many scatter entries", too_many_scatter_entries});
   catalogue.push_back({"full-sq", "posts to a full send queue, and after", full_send_queue});
