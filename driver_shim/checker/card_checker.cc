@@ -184,7 +184,10 @@ void CardChecker::clean_after(QpShadow& qp) {
 void CardChecker::qp_reset(hca::Qpn qpn) {
   QpShadow* qp = shadow_.qp(qpn);
   if (qp == nullptr) return;
-  qp->state = hca::QpState::reset;
+  // Linux's iWARP driver only aborts the connection: the rings stay, and are flushed.
+  const bool is_iwarp = site_.attributes.transport == verbs::Transport::iwarp;
+  if (is_iwarp && qp->state == hca::QpState::error) return;
+  if (!is_iwarp) qp->state = hca::QpState::reset;
   clean_after(*qp);
   inspector_->qp_reset(qpn);
 }

@@ -146,7 +146,10 @@ std::string message_list(const Outcome& outcome, const std::vector<Message>& all
 
 std::vector<std::string> finding_lines(const PointResult& point) {
   std::vector<std::string> lines;
-  for (const checker::Finding& finding : point.findings) lines.push_back(to_string(finding));
+  for (const checker::Finding& finding : point.findings) {
+    lines.push_back(in_full(finding));
+    lines.back().pop_back();
+  }
   return lines;
 }
 

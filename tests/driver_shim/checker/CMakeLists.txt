@@ -1,5 +1,8 @@
 hcasim_tests(checker driver_shim
   faulty_provider.cc
+  poll_test.cc
+  post_test.cc
+  request_test.cc
 )
 target_link_libraries(checker_tests PRIVATE test_bench)
 
