@@ -40,8 +40,6 @@ class CardChecker final : public verbs::Observer, private Reporter {
   void armed(const verbs::Arm& arm) override;
   std::uint64_t cqes_written() const override { return cqes_written_; }
 
-  bool has_inspector() const { return inspector_ != nullptr; }
-
  private:
   struct Program {
     verbs::ContextInfo info;

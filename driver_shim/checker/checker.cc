@@ -41,10 +41,7 @@ std::string words_of(const std::string& message) {
 }  // namespace
 
 verbs::Observer* Checker::observe(const CardSite& site) {
-  auto card = std::make_unique<CardChecker>(*this, site);
-  const bool can_judge = card->has_inspector();
-  cards_.push_back(std::move(card));
-  return can_judge ? cards_.back().get() : nullptr;
+  return cards_.emplace_back(std::make_unique<CardChecker>(*this, site)).get();
 }
 
 void Checker::watch(const std::string& node, hca::Probes& probes) {

@@ -20,7 +20,7 @@ class NoCard final : public Reporter, public Ledger {
 }  // namespace
 
 std::unique_ptr<Inspector> make_inspector(presets::Family family,
-                                          [[maybe_unused]] const Surroundings& surroundings) {
+                                          const Surroundings& surroundings) {
   switch (family) {
     case presets::Family::mlx4: return mlx4::inspection::make_inspector(surroundings);
 
@@ -37,8 +37,7 @@ std::unique_ptr<Inspector> make_inspector(presets::Family family,
 Fields describe(presets::Family family, QueueKind kind, hca::Service service, ConstBytes bytes) {
   NoCard nothing;
   const verbs::DeviceAttributes card;
-  const auto inspector = make_inspector(family, {nothing, nothing, card});
-  return inspector ? inspector->describe(kind, service, bytes) : Fields{};
+  return make_inspector(family, {nothing, nothing, card})->describe(kind, service, bytes);
 }
 
 }  // namespace hcasim::checker

@@ -90,7 +90,6 @@ void CheckedBench::boot(Node& node, std::string name, FaultyProvider& provider) 
   checker.watch(name, node.card.engine().probes());
   provider.checker = checker.observe(
       {std::move(name), card.family, node.host, node.card.engine(), node.driver().attributes()});
-  if (provider.checker == nullptr) throw std::runtime_error{"the card has no inspector"};
   node.driver().set_observer(&provider);
   node.context = &node.device->open_context();
 }
