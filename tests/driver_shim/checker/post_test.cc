@@ -75,19 +75,24 @@ CHECKED_TEST(any_card, "a request with too many entries must not be accepted") {
     REQUIRE(report().empty());
     REQUIRE(end.qp.post_receive({1, {region.sge(0, 8), region.sge(8, 8)}}) == Errno::ok);
   });
-  CHECK(broken() == Rules{"post-result-wrong"});
+  CHECK_THAT(finding("post-result-wrong").message, Catch::Contains("accepted a request with 2"));
 }
 
 CHECKED_TEST(any_card, "a queue must take as many requests as it was said to") {
   run([&] {
-    provider_a.on_qp_created = [](verbs::QpInfo& qp) { ++qp.capacity.receive_requests; };
-    const End end = make_end(a, shallow);
     const verbs::Sge sge = a.patterned(64).whole();
-    fill_receives(end, sge);
+    const auto overfill = [&] {
+      const End end = make_end(a, shallow);
+      fill_receives(end, sge);
+      CHECK(end.qp.post_receive({1, {sge}}) == Errno::enomem);
+    };
+    overfill();
     REQUIRE(report().empty());
-    CHECK(end.qp.post_receive({1, {sge}}) == Errno::enomem);
+    provider_a.on_qp_created = [](verbs::QpInfo& qp) { ++qp.capacity.receive_requests; };
+    overfill();
   });
-  CHECK(is_among(broken(), "caps-overstated"));
+  CHECK(broken() == Rules{"caps-overstated"});
+  CHECK_THAT(report(), Catch::Contains("refused a valid receive"));
 }
 
 CHECKED_TEST(srqs, "an SRQ must not take a request into its spare WQE") {

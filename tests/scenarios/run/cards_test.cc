@@ -95,20 +95,30 @@ script:
   CHECK_THAT(failure, Contains("b refused key") && Contains("(closed)"));
 }
 
-TEST_CASE("late linking on Tavor gives one finding, which names the queue and the first WQE") {
+TEST_CASE("late linking on Tavor is found when a WQE is posted, and when the card fetches it") {
   const std::string queue = GENERATE("rq", "srq");
   const PointResult result = passing(shipped("tavor_" + queue + "_late"));
-  REQUIRE(result.findings.size() == 1);
-  const checker::Finding& finding = result.findings.front();
+  // The first is of the connection manager's QP, which has the same provider.
+  REQUIRE(result.findings.size() == 3);
+  CHECK_THAT(result.findings[1].message, Contains("is posted with no valid next address"));
+  const checker::Finding& finding = result.findings.back();
   CHECK(finding.rule == checker::Rule::tavor_recv_unlinked);
   CHECK(finding.node == "server");
   CHECK(finding.qp.has_value() == (queue == "rq"));
   CHECK(finding.srq.has_value() == (queue == "srq"));
   CHECK(finding.wqe == 0);
   CHECK(finding.cycle > 0);
-  CHECK_THAT(finding.message, Contains("receive WQE 0 of"));
+  CHECK_THAT(finding.message, Contains("receive WQE 0 of") && Contains("the card fetched it"));
 
   CHECK(passing(shipped("tavor_" + queue + "_prelinked")).findings.empty());
+}
+
+TEST_CASE("turning the checker off drops its findings, and changes no metric") {
+  const Scenario scenario = shipped("tavor_rq_late");
+  const PointResult unchecked = run_point(scenario, {.check = false});
+  CHECK(unchecked.passed());
+  CHECK(unchecked.findings.empty());
+  CHECK(unchecked.metrics == passing(scenario).metrics);
 }
 
 TEST_CASE("a run passes only if exactly the expected rules are broken") {
@@ -123,7 +133,8 @@ TEST_CASE("a run that late linking has broken still has its finding") {
       run_point(shipped("tavor_rq_prelinked", {"nodes.server.receive_linking=late"}), {});
   REQUIRE(result.failures.size() == 2);
   CHECK_THAT(result.failures[0], Contains("cannot match a CQE"));
-  CHECK(result.findings.size() == 1);
+  REQUIRE_FALSE(result.findings.empty());
+  CHECK(result.findings.front().rule == checker::Rule::tavor_recv_unlinked);
 }
 
 }  // namespace
