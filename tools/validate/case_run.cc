@@ -139,12 +139,13 @@ scenarios::PointResult CaseRunner::host(const ListedCase& listed) const {
   print_to(folder.path() / "log");
   choose_libraries();
   if (listed.mode == protocol::store_order) setenv("HCASIM_STORE_ORDER", "1", 1);
-  const int status = exec_command({.program = {program_, listed.name},
-                                   .device = device_,
-                                   .scenario = scenario_for(listed, device_, folder.path()),
-                                   .out = folder.path(),
-                                   .timed = listed.mode == protocol::timed,
-                                   .quiet = true});
+  const int status =
+      exec_command({.program = {program_, listed.name},
+                    .device = device_,
+                    .scenario = scenario_for(listed, device_, folder.path()),
+                    .out = folder.path(),
+                    .timed = listed.mode == protocol::timed || listed.mode == protocol::lost_writes,
+                    .quiet = true});
   scenarios::PointResult result;
   std::ifstream log{folder.path() / "log"};
   for (std::string line; std::getline(log, line);) result.notes.push_back(line);

@@ -20,7 +20,7 @@ constexpr std::string_view done = "@done";          // requests posted, completi
 constexpr std::string_view plain = "plain";
 constexpr std::string_view timed = "timed";
 constexpr std::string_view store_order = "store-order";
-constexpr std::string_view lost_writes = "lost-writes";  // the fabric loses every RDMA Write
+constexpr std::string_view lost_writes = "lost-writes";  // timed, and every RDMA Write is lost
 
 // What only a case can notice. Everything else goes under a rule of the checker.
 constexpr std::string_view crash = "provider-crash";

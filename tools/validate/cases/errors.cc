@@ -1,4 +1,6 @@
 // Requests that fail through the program's own fault, and the flushes that follow.
+#include <thread>
+
 #include "tools/validate/cases/catalogue.h"
 
 namespace hcasim::validate {
@@ -126,7 +128,10 @@ void retries_run_out(Hosts& hosts) {
 void lose_writes(Hosts& hosts) {
   Link link{hosts, {.impatient = true}};
   link.run(plain_send);
-  link.run({.opcode = IBV_WR_RDMA_WRITE, .errors = {IBV_WC_RETRY_EXC_ERR}});
+  link.post({{.opcode = IBV_WR_RDMA_WRITE, .errors = {IBV_WC_RETRY_EXC_ERR}}});
+  // TCP takes two simulated seconds to give up.
+  std::this_thread::sleep_for(std::chrono::seconds{3});
+  link.drain();
 }
 
 // The sends wait for a receive, so they are all outstanding.
