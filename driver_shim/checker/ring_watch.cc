@@ -8,6 +8,10 @@ namespace hcasim::checker {
 
 void RingWatch::add(hca::Cqn cqn, const verbs::ProgramMemory& memory, host::VirtualAddress buffer,
                     std::uint64_t bytes) {
+  if (!memory.bus_address(buffer)) {
+    unpinned_.push_back({cqn, &memory, buffer, bytes});
+    return;
+  }
   std::vector<std::uint64_t>& pages = pages_[{cqn, buffer}];
   for (std::uint64_t done = 0; done < bytes;) {
     const host::VirtualAddress address = buffer + done;
@@ -22,6 +26,8 @@ void RingWatch::add(hca::Cqn cqn, const verbs::ProgramMemory& memory, host::Virt
 }
 
 void RingWatch::remove(hca::Cqn cqn, host::VirtualAddress buffer) {
+  std::erase_if(unpinned_,
+                [&](const Unpinned& each) { return each.cqn == cqn && each.buffer == buffer; });
   const auto ring = pages_.extract({cqn, buffer});
   if (ring.empty()) return;
   for (const std::uint64_t page : ring.mapped()) {
@@ -32,7 +38,10 @@ void RingWatch::remove(hca::Cqn cqn, host::VirtualAddress buffer) {
   }
 }
 
-std::optional<hca::Cqn> RingWatch::owner_of(host::BusAddress address) const {
+std::optional<hca::Cqn> RingWatch::owner_of(host::BusAddress address) {
+  for (const Unpinned& ring : std::exchange(unpinned_, {})) {
+    add(ring.cqn, *ring.memory, ring.buffer, ring.bytes);
+  }
   for (auto [entry, last] = pieces_.equal_range(raw(address) / host::page_size); entry != last;
        ++entry) {
     const Piece& piece = entry->second;

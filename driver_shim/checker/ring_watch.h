@@ -13,10 +13,11 @@ namespace hcasim::checker {
 // Which CQ's ring, if any, a write by the card has landed in.
 class RingWatch {
  public:
+  // The ring of a resize may not be pinned yet. It is found once it has been.
   void add(hca::Cqn cqn, const verbs::ProgramMemory& memory, host::VirtualAddress buffer,
            std::uint64_t bytes);
   void remove(hca::Cqn cqn, host::VirtualAddress buffer);
-  std::optional<hca::Cqn> owner_of(host::BusAddress address) const;
+  std::optional<hca::Cqn> owner_of(host::BusAddress address);
 
  private:
   // The part of a ring that lies in one page.
@@ -26,6 +27,14 @@ class RingWatch {
     std::uint64_t end = 0;
   };
 
+  struct Unpinned {
+    hca::Cqn cqn{};
+    const verbs::ProgramMemory* memory = nullptr;
+    host::VirtualAddress buffer{};
+    std::uint64_t bytes = 0;
+  };
+
+  std::vector<Unpinned> unpinned_;
   std::unordered_multimap<std::uint64_t, Piece> pieces_;  // by the number of the bus page
   std::map<std::pair<hca::Cqn, host::VirtualAddress>, std::vector<std::uint64_t>> pages_;
 };
