@@ -9,3 +9,4 @@ target_link_libraries(checker_tests PRIVATE test_bench)
 # Each family's folder adds its sources to checker_tests.
 add_subdirectory(mlx4)
 add_subdirectory(i40iw)
+add_subdirectory(mthca)
