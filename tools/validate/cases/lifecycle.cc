@@ -106,6 +106,20 @@ void many_queues(Hosts& hosts) {
   }
 }
 
+// More than a page holds of either kind of record.
+void record_pages(Hosts& hosts) {
+  std::vector<std::unique_ptr<Cq>> cqs;
+  std::vector<std::unique_ptr<Endpoint>> qps;
+  while (cqs.size() < 520) cqs.push_back(std::make_unique<Cq>(hosts.client, 1));
+  const Sharing shared{cqs.front().get(), cqs.front().get()};
+  while (qps.size() < 1030) {
+    qps.push_back(std::make_unique<Endpoint>(hosts.client, Shape{.depth = 1}, shared));
+  }
+  Link link{hosts};
+  link.turn_round();
+  link.run(plain_send);
+}
+
 // A provider may keep address vectors in pages of its own.
 void many_paths(Hosts& hosts) {
   Link link{hosts, {.type = IBV_QPT_UD}};
@@ -142,6 +156,7 @@ void add_lifecycle_cases(Catalogue& catalogue) {
                          protocol::timed});
   }
   catalogue.push_back({"many-queues", "some ninety CQs and QPs come and go", many_queues});
+  catalogue.push_back({"record-pages", "enough queues to fill pages with records", record_pages});
   catalogue.push_back(
       {"many-paths", "hundreds of address handles come and go", many_paths, needs::infiniband});
 }
