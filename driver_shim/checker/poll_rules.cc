@@ -182,7 +182,10 @@ void PollHearing::judge_leftovers() {
       if (!std::exchange(first.overdue, true)) report_lost(first, "did not find");
       return;
     }
+    // libirdma ends a poll at a flush that has nothing left to give, whatever lies behind it.
+    const bool may_end_poll = first.flushes_rest;
     drop_first();
+    if (may_end_poll) return;
   }
 }
 

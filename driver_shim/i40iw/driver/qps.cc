@@ -87,6 +87,10 @@ Result<Qpn> Qps::create(const verbs::QpSpec& spec) {
 
 hca::CommandStatus Qps::make_idle(Qpn qpn, const Record& record) {
   core_.host.memory().write(record.buffer.first_page, first_quantum().bytes);
+  // A provider that rings only when the card has caught up must find the tail past that quantum.
+  QpShadow shadow;
+  shadow.set<QpShadow::send_tail>(1);
+  core_.host.memory().write(record.buffer.shadow, shadow.bytes);
   hca::Engine& engine = core_.card.engine();
   engine.modify_qp(qpn, QpState::reset, {});
   return engine.modify_qp(qpn, QpState::init, record.settings);

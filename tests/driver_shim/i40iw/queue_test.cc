@@ -119,6 +119,17 @@ TEST_CASE_METHOD(Rig, "a CQ of any size holds what was asked for, and then overr
   });
 }
 
+TEST_CASE_METHOD(Rig, "an idle queue's shadow tail is where the next WQE goes, from the start") {
+  run([&] {
+    const Ends ends = connect();
+    const QpSpec& spec = spec_of(ends.a.qp);
+    for (std::uint64_t next = 1; next < 4; ++next) {
+      CHECK(words_of(a.read(spec.buffer + shadow_offset(spec), 8)) == WordList{next});
+      ends.a.complete({.opcode = Opcode::nop});
+    }
+  });
+}
+
 TEST_CASE_METHOD(Rig, "a CQ armed through its shadow area raises one event") {
   run([&] {
     const Ends ends = connect();

@@ -1,3 +1,4 @@
+#include "driver_shim/i40iw/driver/driver.h"
 #include "tests/driver_shim/checker/i40iw/faulty_x722.h"
 
 namespace hcasim::i40iw::faulty {
@@ -32,6 +33,22 @@ TEST_CASE_METHOD(FaultyX722, "i40iw: several flushes are drawn from one rewritte
     CHECK(end.next().status == hca::Status::wr_flush_err);
     CHECK(end.next().status == hca::Status::wr_flush_err);
     CHECK(end.complete(write()).status == hca::Status::wr_flush_err);
+  });
+  expect_silence();
+}
+
+TEST_CASE_METHOD(FaultyX722, "i40iw: a poll may stop at a flush that has nothing to give") {
+  with_pair([&](const End& end) {
+    REQUIRE(end.qp.modify({.state = hca::QpState::error}) == verbs::Errno::ok);
+    auto& kernel = dynamic_cast<driver::Driver&>(a.driver());
+    for (int flush = 0; flush < 2; ++flush) {
+      REQUIRE(kernel.flush_again(end.qp.number(), hca::WorkQueue::send) == verbs::Errno::ok);
+      sim::sleep_for(1ms);
+    }
+    for (const std::uint32_t consumed : {1U, 2U}) {
+      set<CqShadow::consumer_index>(cq_shadow(), consumed);
+      provider_a.checker->polled({.cqn = end.cq.number()});
+    }
   });
   expect_silence();
 }
