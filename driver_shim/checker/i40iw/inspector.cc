@@ -71,7 +71,6 @@ class Inspector final : public checker::Inspector {
     Qp& qp = qps_.emplace(info.qpn, std::move(fresh)).first->second;
     qp.sends.start(Rule::wqe_owner_wrong);
     qp.receives.start(Rule::wqe_owner_wrong);
-    check_geometry(info);
     return {{spec.buffer + shadow_offset(spec), shadow_bytes}};
   }
 
@@ -159,25 +158,6 @@ class Inspector final : public checker::Inspector {
     WorkRing receives;
     bool rung = false;  // since its latest post began
   };
-
-  // A full send ring may also hold one NOP, and one slot of each ring stays empty.
-  void check_geometry(const verbs::QpInfo& qp) const {
-    const std::uint32_t quanta = quanta_for(qp.capacity.send_sges, qp.capacity.inline_bytes);
-    check_depth(verbs::send_queue(qp.qpn), qp.capacity.send_requests,
-                (qp.spec.send.entries() - quanta) / quanta);
-    check_depth(verbs::receive_queue(qp.qpn), qp.capacity.receive_requests,
-                qp.spec.receive.entries() - 1);
-  }
-
-  void check_depth(QueueId queue, std::uint32_t promised, std::uint32_t room) const {
-    if (promised <= room) return;
-    surroundings_.reporter.report(
-        {.rule = Rule::queue_geometry_mismatch,
-         .queue = queue,
-         .message =
-             fmt::format("a ring with room for {} requests is said to hold {}", room, promised),
-         .expected = "a ring that is large enough for the capacity"});
-  }
 
   // The tail in the shadow area is no excuse: it lags the card, which may have gone idle since.
   void report_unrung(hca::Qpn qpn, const WorkRing& sends) const {

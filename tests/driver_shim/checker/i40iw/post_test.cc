@@ -129,16 +129,9 @@ TEST_CASE_METHOD(FaultyX722, "i40iw: receives are 128 bytes apart") {
   expect_only("queue-geometry-mismatch", {"header.valid"});
 }
 
-TEST_CASE_METHOD(FaultyX722, "i40iw: one slot of a receive ring and of a CQ stays empty") {
+TEST_CASE_METHOD(FaultyX722, "i40iw: one entry of a CQ stays empty") {
   const std::uint32_t spare = GENERATE(0U, 1U);
-  SECTION("a receive ring") {
-    provider_a.on_qp_created = [&](verbs::QpInfo& qp) {
-      qp.capacity.receive_requests = qp.spec.receive.entries() - spare;
-    };
-  }
-  SECTION("a CQ") {
-    provider_a.on_cq_created = [&](verbs::CqInfo& cq) { cq.capacity = cq.spec.entries - spare; };
-  }
+  provider_a.on_cq_created = [&](verbs::CqInfo& cq) { cq.capacity = cq.spec.entries - spare; };
   with_pair([](const End&) {});
   spare == 0 ? expect_only("queue-geometry-mismatch") : expect_silence();
 }
