@@ -146,7 +146,8 @@ void CardChecker::srq_destroyed(hca::Srqn srqn) {
 void CardChecker::qp_created(const verbs::QpInfo& qp) {
   if (!programs_.contains(qp.context)) return;
   if (shadow_.qp(qp.qpn) != nullptr) forget_qp(qp.qpn);
-  shadow_.qps.try_emplace(qp.qpn, qp);
+  // An X722's QP has left RESET by now.
+  shadow_.qps.try_emplace(qp.qpn, qp).first->second.state = site_.engine.query_qp(qp.qpn).state;
   records_.enter(*this, qp.context, verbs::send_queue(qp.qpn),
                  inspector_->qp_created(qp, *programs_.at(qp.context).memory));
 }
