@@ -84,7 +84,8 @@ void list_control(Fields& fields, hca::Service service, ConstBytes bytes) {
   Lister<S> list{fields, "ctrl", bytes};
   const WqeOpcode opcode = list.layout().get<S::opcode>();
   const std::uint32_t units = list.layout().get<S::units>();
-  list.number<S::owner>("owner")
+  list.whole()
+      .number<S::owner>("owner")
       .number<S::blueflame_counter>("blueflame_index")
       .code<S::opcode>("opcode", send_opcode_name(opcode), Role::opcode)
       .hex<S::blueflame_qpn>("blueflame_qpn")
@@ -92,6 +93,7 @@ void list_control(Fields& fields, hca::Service service, ConstBytes bytes) {
       .add("size", S::units::offset, fmt::format("{} ({} bytes)", units, units * wqe_unit_bytes));
   if (service == hca::Service::xrc) list.hex<S::xrc_srqn>("remote_srqn", Role::remote_srq);
   list.number<S::strong_ordering>("strong_ordering")
+      .number<Checksums>("checksums", Role::checksum)
       .number<S::completion>("completion", Role::signaled)
       .number<S::solicited>("solicited", Role::solicited)
       .number<S::force_loopback>("force_loopback");

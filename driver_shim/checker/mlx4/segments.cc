@@ -23,6 +23,7 @@ class Dissector {
   SendAnatomy run() && {
     const auto control = ControlSegment::from(wqe_);
     take_size(control.get<ControlSegment::units>() * wqe_unit_bytes);
+    if (!format_.raw_headers) judge_control(control);
     const WqeOpcode code = control.get<ControlSegment::opcode>();
     const std::optional<hca::Opcode> opcode = opcode_of(code);
     if (!opcode || !carries(format_.service, *opcode)) {
@@ -44,6 +45,18 @@ class Dissector {
 
   void fail_size(std::string message, std::string expected) {
     fail({Rule::wqe_size_invalid, std::move(message), std::move(expected), "ctrl.size"});
+  }
+
+  // A counter or a QP's number that is too wide for its field spills into these bits.
+  void judge_control(const ControlSegment& control) {
+    using S = ControlSegment;
+    if (!has_other_bits<S::owner, S::blueflame_counter, S::opcode, S::blueflame_qpn, S::fence,
+                        S::units, S::xrc_srqn, S::strong_ordering, Checksums, S::completion,
+                        S::solicited, S::force_loopback, S::immediate>(control)) {
+      return;
+    }
+    fail({Rule::wqe_segment_invalid, "the control segment has a reserved bit set",
+          "zero in every reserved field", "ctrl.raw"});
   }
 
   void take_size(std::size_t size) {

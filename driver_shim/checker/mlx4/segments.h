@@ -1,8 +1,12 @@
 #pragma once
 
 #include "driver_shim/checker/mlx4/ring.h"
+#include "models/mlx4/layouts/wqe.h"
 
 namespace hcasim::mlx4::inspection {
+
+// TCP or UDP, and IP. The model ignores them.
+using Checksums = ControlSegment::Bits<std::uint8_t, 0x8, 5, 4>;
 
 // What decides the segments of a QP's sends.
 struct SendFormat {

@@ -34,6 +34,9 @@ TEST_CASE("mlx4: an operation has the segments that it needs, and no others") {
     return request;
   };
   CHECK(with_field<Control::units>(0, 1, plain_write) == Rules{"wqe-segment-invalid ctrl.size"});
+  CHECK(with_field<ChunkHead::value>(0, 0x01000008, plain_write) ==
+        Rules{"wqe-segment-invalid ctrl.raw"});
+  CHECK(with_field<ChunkHead::value>(0, 0x00ffff08, plain_write).empty());
   CHECK(with_field<ChunkHead::value>(first_data - 4, 1, plain_write) ==
         Rules{"wqe-segment-invalid raddr.raw"});
   CHECK(with_field<ChunkHead::value>(first_data, 0x80000000, read) ==
