@@ -107,7 +107,10 @@ bool PostHearing::may_be_refused(std::size_t index) const {
     return true;
   }
   if (!post_.sends.empty()) return may_be_refused(post_.sends[index]);
-  return qp_ != nullptr && (qp_->state == hca::QpState::reset || qp_->state == hca::QpState::error);
+  if (qp_ == nullptr) return false;
+  // An iWARP QP takes receives from the moment that it is made.
+  const bool has_reset = court_.card.transport == verbs::Transport::infiniband;
+  return qp_->state == hca::QpState::error || (has_reset && qp_->state == hca::QpState::reset);
 }
 
 // A refusal for want of room, or of a request that is at a limit, shows that the limit is false.

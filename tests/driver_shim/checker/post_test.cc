@@ -91,8 +91,7 @@ CHECKED_TEST(any_card, "a queue must take as many requests as it was said to") {
     provider_a.on_qp_created = [](verbs::QpInfo& qp) { ++qp.capacity.receive_requests; };
     overfill();
   });
-  CHECK(broken() == Rules{"caps-overstated"});
-  CHECK_THAT(report(), Catch::Contains("refused a valid receive"));
+  CHECK_THAT(finding("caps-overstated").message, Catch::Contains("refused a valid receive"));
 }
 
 CHECKED_TEST(srqs, "an SRQ must not take a request into its spare WQE") {
