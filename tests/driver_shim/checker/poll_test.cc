@@ -39,7 +39,7 @@ CHECKED_TEST(any_card, "a completion must say what its CQE says, in the fields t
   });
   REQUIRE(broken() == Rules{"wc-field-mismatch"});
   CHECK(finding("wc-field-mismatch").expected == "byte_len 0x18");
-  CHECK(marked_in(finding("wc-field-mismatch")).size() == 1);
+  CHECK(marked_in(finding("wc-field-mismatch")) == Rules{"wc.byte_len"});
 }
 
 CHECKED_TEST(any_card, "a completion must not keep what the caller's buffer held") {
