@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <boost/algorithm/string/classification.hpp>
@@ -63,6 +64,13 @@ std::optional<std::string> scenario_for(const ListedCase& listed, const std::str
       "faults: [loss: {{packet: write, rate: 1}}]\n",
       device);
   return file;
+}
+
+// A descriptor that keeps the card busy for ever must not keep the other cases waiting.
+void limit_cpu_time() {
+  constexpr rlim_t seconds = 30;
+  const rlimit limit{seconds, seconds};
+  setrlimit(RLIMIT_CPU, &limit);  // It fails only if the limit is lower already.
 }
 
 void add_symptom(CaseOutcome& outcome, const std::string& rule, const std::string& message) {
@@ -138,14 +146,14 @@ scenarios::PointResult CaseRunner::host(const ListedCase& listed) const {
   const RunFolder folder;
   print_to(folder.path() / "log");
   choose_libraries();
-  if (listed.mode == protocol::store_order) setenv("HCASIM_STORE_ORDER", "1", 1);
+  limit_cpu_time();
   const int status =
       exec_command({.program = {program_, listed.name},
                     .device = device_,
                     .scenario = scenario_for(listed, device_, folder.path()),
                     .out = folder.path(),
                     .timed = listed.mode == protocol::timed || listed.mode == protocol::lost_writes,
-                    .quiet = true});
+                    .quiet = true, .store_order = listed.mode == protocol::store_order});
   scenarios::PointResult result;
   std::ifstream log{folder.path() / "log"};
   for (std::string line; std::getline(log, line);) result.notes.push_back(line);
