@@ -29,6 +29,15 @@ TEST_CASE_METHOD(Workspace, "decode reads a WQE from its arguments or from stand
         run.out);
 }
 
+TEST_CASE_METHOD(Workspace, "decode says when it has too few bytes, or too many") {
+  const auto decode = [this](std::size_t bytes) {
+    return hcasim({"decode", "--device", "tavor", "cqe", std::string(2 * bytes, '1')});
+  };
+  CHECK_THAT(decode(8).err, Catch::Contains("needs at least 32 bytes, and this is 8"));
+  CHECK_THAT(decode(32).out, !Catch::Contains("not decoded"));
+  CHECK_THAT(decode(64).out, Catch::Contains("The 32 bytes from +0x20 on were not decoded"));
+}
+
 TEST_CASE_METHOD(Workspace, "decode knows every kind on every card, and names what it does not") {
   for (const char* device : {"connectx3", "tavor", "arbel", "x722"}) {
     for (const char* kind : {"send", "recv", "cqe"}) {

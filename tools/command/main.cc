@@ -129,6 +129,7 @@ void add_validate(CLI::App& app, Action& action) {
   validate->add_option("--case", arguments->cases, "Run only this case; it may end in *")
       ->type_name("CASE")
       ->allow_extra_args(false);
+  validate->add_option("--seed", arguments->seed, "Draw other random mixes")->type_name("N");
   validate->add_option("--out", arguments->out, "Write results.json in this folder")
       ->type_name("DIR");
   validate

@@ -110,8 +110,10 @@ CaseOutcome interpret(const ListedCase& listed, scenarios::PointResult result) {
 
 }  // namespace
 
-CaseRunner::CaseRunner(std::string device, const std::optional<std::string>& libdir)
+CaseRunner::CaseRunner(std::string device, const std::optional<std::string>& libdir,
+                       std::uint32_t seed)
     : device_{std::move(device)},
+      seed_{seed},
       program_{fs::read_symlink("/proc/self/exe").replace_filename(protocol::program_name)} {
   if (access(program_.c_str(), X_OK) != 0) {
     throw UsageError{fmt::format("cannot run {}. It must stay beside hcasim", program_.string())};
@@ -148,12 +150,13 @@ scenarios::PointResult CaseRunner::host(const ListedCase& listed) const {
   choose_libraries();
   limit_cpu_time();
   const int status =
-      exec_command({.program = {program_, listed.name},
+      exec_command({.program = {program_, listed.name, std::to_string(seed_)},
                     .device = device_,
                     .scenario = scenario_for(listed, device_, folder.path()),
                     .out = folder.path(),
                     .timed = listed.mode == protocol::timed || listed.mode == protocol::lost_writes,
-                    .quiet = true, .store_order = listed.mode == protocol::store_order});
+                    .quiet = true,
+                    .store_order = listed.mode == protocol::store_order});
   scenarios::PointResult result;
   std::ifstream log{folder.path() / "log"};
   for (std::string line; std::getline(log, line);) result.notes.push_back(line);

@@ -42,7 +42,7 @@ struct CaseListing {
 class CaseRunner {
  public:
   // Throws UsageError if the folder has no provider, or the cases program is missing.
-  CaseRunner(std::string device, const std::optional<std::string>& libdir);
+  CaseRunner(std::string device, const std::optional<std::string>& libdir, std::uint32_t seed);
 
   // Throws UsageError if the provider cannot open the card, or is not the one that was asked for.
   CaseListing list() const;
@@ -53,6 +53,7 @@ class CaseRunner {
   void choose_libraries() const;
 
   std::string device_;
+  std::uint32_t seed_;
   std::filesystem::path program_;
   std::optional<std::filesystem::path> libdir_;
   std::vector<std::string> providers_;  // in libdir_, as RDMAV_DRIVERS names them

@@ -26,6 +26,7 @@ constexpr std::string_view lost_writes = "lost-writes";  // timed, and every RDM
 constexpr std::string_view crash = "provider-crash";
 constexpr std::string_view hang = "provider-hang";
 constexpr std::string_view data_wrong = "data-wrong";
+constexpr std::string_view status_unexpected = "status-unexpected";
 constexpr std::string_view verb_failed = "verb-failed";
 
 }  // namespace hcasim::validate::protocol

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <functional>
 #include <iostream>
 #include <iterator>
 
@@ -24,6 +25,27 @@ Value choose_word(const char* what, std::string_view word,
   }
   throw UsageError{fmt::format("unknown {} {}; it is one of {}", what, scenarios::quote(word),
                                fmt::join(known, ", "))};
+}
+
+using Decoder = std::function<checker::Fields(ConstBytes)>;
+
+// Every descriptor is a whole number of these.
+constexpr std::size_t segment_bytes = 16;
+
+std::size_t bytes_needed(const Decoder& decode) {
+  constexpr std::size_t largest_wqe = 1024;
+  std::vector<std::uint8_t> zeros(segment_bytes);
+  while (zeros.size() < largest_wqe && decode(zeros).empty())
+    zeros.resize(zeros.size() + segment_bytes);
+  return zeros.size();
+}
+
+// The shortest start of the dump that says as much as the whole.
+std::size_t bytes_used(const Decoder& decode, ConstBytes bytes) {
+  const checker::Fields all = decode(bytes);
+  std::size_t used = segment_bytes;
+  while (used < bytes.size() && decode(bytes.first(used)) != all) used += segment_bytes;
+  return used;
 }
 
 std::string text_to_decode(const DecodeArguments& arguments) {
@@ -61,12 +83,20 @@ ExitStatus decode_command(const DecodeArguments& arguments) {
       {{"guess", WordOrder::guess}, {"be", WordOrder::memory}, {"le", WordOrder::little_endian}});
 
   const std::vector<std::uint8_t> bytes = parse_hex_dump(text_to_decode(arguments), order);
-  const checker::Fields fields = checker::describe(preset->family, kind, service, bytes);
+  const Decoder decode = [&](ConstBytes some) {
+    return checker::describe(preset->family, kind, service, some);
+  };
+  const checker::Fields fields = decode(bytes);
   if (fields.empty()) {
-    throw UsageError{fmt::format("{} bytes make no {} of the {}", bytes.size(), arguments.kind,
-                                 arguments.device)};
+    throw UsageError{fmt::format("a {} of the {} needs at least {} bytes, and this is {}",
+                                 arguments.kind, arguments.device, bytes_needed(decode),
+                                 bytes.size())};
   }
   fmt::print("{}", to_string(fields));
+  if (const std::size_t used = bytes_used(decode, bytes); used < bytes.size()) {
+    fmt::print("The {} bytes from +{:#04x} on were not decoded: give one entry at a time.\n",
+               bytes.size() - used, used);
+  }
   return ExitStatus::passed;
 }
 

@@ -19,6 +19,9 @@ std::vector<RuleText> all_rules() {
        {protocol::hang, "A verb in a case of hcasim validate did not return."},
        {protocol::data_wrong,
         "In a case of hcasim validate, memory does not hold what the requests should have left."},
+       {protocol::status_unexpected,
+        "In a case of hcasim validate, a request did not end as it should have. "
+        "Another finding of the case usually gives the cause."},
        {protocol::verb_failed,
         "In a case of hcasim validate, a verb other than a post or a poll failed with no cause."}});
   return rules;

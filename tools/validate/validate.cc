@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
+#include <fstream>
+#include <sstream>
 
+#include "driver_shim/hosting/protocol.h"
 #include "models/presets/preset.h"
 #include "scenarios/engine/load/error.h"
 #include "tools/command/out_folder.h"
@@ -52,12 +55,28 @@ std::vector<ListedCase> choose_cases(const CaseListing& listing,
   return chosen;
 }
 
+bool has_barrier_hooks(const std::filesystem::path& provider) {
+  std::ostringstream contents;
+  contents << std::ifstream{provider, std::ios::binary}.rdbuf();
+  return contents.str().find("hcasim_on_barrier") != std::string::npos;
+}
+
+std::vector<std::string> blind_spots(const CaseListing& listing) {
+  const char* const capture = std::getenv(hosting::protocol::capture_variable);
+  if (capture != nullptr && std::string_view{capture} == "wrap") {
+    return {"the order of stores and barriers, since HCASIM_CAPTURE is wrap"};
+  }
+  if (has_barrier_hooks(listing.provider)) return {};
+  return {"barrier-missing, since the provider was not built with barrier_hooks.h"};
+}
+
 std::string replay_command(const ValidateArguments& arguments) {
   std::string command = "hcasim validate --device " + arguments.device;
   if (arguments.libdir) {
     command +=
         fmt::format(" --libdir '{}'", boost::replace_all_copy(*arguments.libdir, "'", R"('\'')"));
   }
+  if (arguments.seed != 0) command += fmt::format(" --seed {}", arguments.seed);
   return command;
 }
 
@@ -71,7 +90,7 @@ ExitStatus validate_command(const ValidateArguments& arguments) {
   for (const std::string& text : arguments.allow) {
     validation.allowances.push_back(parse_allowance(text));
   }
-  const CaseRunner runner{arguments.device, arguments.libdir};
+  const CaseRunner runner{arguments.device, arguments.libdir, arguments.seed};
   validation.listing = runner.list();
   for (const Allowance& allowance : validation.allowances) {
     check_case_name(validation.listing, allowance.case_name);
@@ -79,6 +98,8 @@ ExitStatus validate_command(const ValidateArguments& arguments) {
   const std::vector<ListedCase> cases = choose_cases(validation.listing, arguments);
   if (arguments.out) prepare_out_folder(*arguments.out);
 
+  validation.is_replay = !arguments.cases.empty();
+  validation.unchecked = blind_spots(validation.listing);
   validation.outcomes = runner.run(cases, arguments.jobs.value_or(available_cores()));
   fmt::print("{}", validation_text(validation));
   if (arguments.out) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,6 +16,7 @@ struct ValidateArguments {
   std::vector<std::string> cases;  // or all
   std::optional<std::string> out;
   std::optional<unsigned> jobs;
+  std::uint32_t seed = 0;
 };
 
 // `hcasim validate`

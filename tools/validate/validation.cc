@@ -29,33 +29,56 @@ std::string case_line(const Validation& validation, const CaseOutcome& outcome) 
   return fmt::format("  {:8}{:22}{}\n", verdict, outcome.listed.name, outcome.listed.summary);
 }
 
-std::string first_finding(const CaseOutcome& outcome, std::string_view rule) {
+// Findings that differ only in their numbers are one fault, seen on several queues.
+std::string gist_of(const std::string& text) {
+  std::string gist;
+  bool is_in_number = false;
+  for (const char character : text.substr(0, text.find_first_of("(\n"))) {
+    const auto code = static_cast<unsigned char>(character);
+    is_in_number = std::isdigit(code) != 0 || (is_in_number && std::isalnum(code) != 0);
+    if (!is_in_number) gist += character;
+  }
+  return gist;
+}
+
+std::vector<std::string> findings_in_full(const CaseOutcome& outcome, std::string_view rule) {
+  std::vector<std::string> texts;
   for (const checker::Finding& finding : outcome.findings) {
-    if (sim::name_of(finding.rule) == rule) return in_full(finding);
+    if (sim::name_of(finding.rule) == rule) texts.push_back(in_full(finding));
   }
-  std::string text;
   for (const Symptom& symptom : outcome.symptoms) {
-    if (symptom.rule == rule && text.empty()) text = fmt::format("{}: {}\n", rule, symptom.message);
+    if (symptom.rule == rule) texts.push_back(fmt::format("{}: {}\n", rule, symptom.message));
   }
+  return texts;
+}
+
+// `told` has the faults that earlier cases have shown in full, for which one line will do.
+std::string case_findings(const Validation& validation, const CaseOutcome& outcome,
+                          std::set<std::string>& told) {
+  std::string text;
+  std::set<std::string> seen;
+  for (const std::string_view rule : rules_broken(outcome)) {
+    for (const std::string& finding : findings_in_full(outcome, rule)) {
+      if (!seen.insert(gist_of(finding)).second) continue;
+      const std::string line = finding.substr(0, finding.find('\n'));
+      if (validation.allows(rule, outcome)) {
+        text += line + " (allowed)\n";
+      } else {
+        text +=
+            validation.is_replay || told.insert(gist_of(finding)).second ? finding : line + '\n';
+      }
+    }
+  }
+  for (const std::string& failure : outcome.failures) text += failure + '\n';
+  if (!outcome.failures.empty()) text += fmt::format("{}\n", fmt::join(outcome.output, "\n"));
   return text;
 }
 
-// A rule is told in full once, and then only by the cases that broke it.
 std::string findings_text(const Validation& validation) {
   std::string text;
-  std::set<std::string_view> told;
+  std::set<std::string> told;
   for (const CaseOutcome& outcome : validation.outcomes) {
-    std::string part;
-    for (const std::string_view rule : rules_broken(outcome)) {
-      if (validation.allows(rule, outcome)) {
-        part += fmt::format("{} (allowed)\n", rule);
-        continue;
-      }
-      const std::string finding = first_finding(outcome, rule);
-      part += told.insert(rule).second ? finding : finding.substr(0, finding.find('\n') + 1);
-    }
-    for (const std::string& failure : outcome.failures) part += failure + '\n';
-    if (!outcome.failures.empty()) part += fmt::format("{}\n", fmt::join(outcome.output, "\n"));
+    const std::string part = case_findings(validation, outcome, told);
     if (!part.empty()) text += fmt::format("\n--case {}\n{}", outcome.listed.name, part);
   }
   return text;
@@ -125,9 +148,10 @@ std::string validation_text(const Validation& validation) {
   const CaseListing& listing = validation.listing;
   std::string text = fmt::format("{}, with {}\n", validation.device, listing.provider.string());
   for (const CaseOutcome& outcome : validation.outcomes) text += case_line(validation, outcome);
-  if (!listing.lacking.empty() && validation.outcomes.size() == listing.cases.size()) {
+  if (!listing.lacking.empty() && !validation.is_replay) {
     text += wrap(fmt::format("Not for this card: {}", fmt::join(listing.lacking, ", ")), 2);
   }
+  for (const std::string& gap : validation.unchecked) text += wrap("Not checked: " + gap, 2);
   return text + findings_text(validation) + summary_text(validation);
 }
 
@@ -135,6 +159,7 @@ std::string validation_json(const Validation& validation) {
   nlohmann::ordered_json json{{"format", 1},
                               {"name", "validate " + validation.device},
                               {"provider", validation.listing.provider.string()},
+                              {"not_checked", validation.unchecked},
                               {"passed", validation.passed()}};
   for (const CaseOutcome& outcome : validation.outcomes) {
     json["points"].push_back(case_json(validation, outcome));

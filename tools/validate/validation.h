@@ -22,6 +22,8 @@ struct Validation {
   CaseListing listing;
   std::vector<Allowance> allowances;
   std::vector<CaseOutcome> outcomes;
+  bool is_replay = false;              // of chosen cases
+  std::vector<std::string> unchecked;  // what this run could not see, and why
 };
 
 std::string validation_text(const Validation& validation);

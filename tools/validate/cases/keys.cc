@@ -110,8 +110,7 @@ void failed_bind(Hosts& hosts) {
     link.run(plain_send);
     const Owned<ibv_mw> window = make_window(hosts.server, IBV_MW_TYPE_1);
     const std::uint64_t length = may_bind ? 2 * buffer.length : buffer.length;
-    bind_window(link, window.get(), {region.get(), buffer.addr, length, remote_rights},
-                {status});
+    bind_window(link, window.get(), {region.get(), buffer.addr, length, remote_rights}, {status});
   }
 }
 

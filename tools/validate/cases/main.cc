@@ -69,14 +69,14 @@ void list_cases(const Host& host) {
   }
 }
 
-bool run_named(std::string_view name) {
+bool run_named(std::string_view name, std::uint32_t seed) {
   if (name == protocol::list_option) {
     list_cases(Host{0});
     return true;
   }
   for (const Case& each : all_cases()) {
     if (each.name != name) continue;
-    Hosts hosts;
+    Hosts hosts{seed};
     each.run(hosts);
     return true;
   }
@@ -90,11 +90,12 @@ int main(int argc, char** argv) {
   using namespace hcasim::validate;
   try {
     start_watchdog();
-    if (argc == 2 && run_named(argv[1])) {
+    const auto seed = static_cast<std::uint32_t>(argc == 3 ? std::stoul(argv[2]) : 0);
+    if ((argc == 2 || argc == 3) && run_named(argv[1], seed)) {
       report_done();
       return 0;
     }
-    std::fputs("usage: hcasim exec -- hcasim-cases --list|CASE\n", stderr);
+    std::fputs("usage: hcasim exec -- hcasim-cases --list | CASE [SEED]\n", stderr);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "hcasim-cases: %s\n", error.what());
   }

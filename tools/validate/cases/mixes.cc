@@ -79,10 +79,10 @@ class Mix {
 }  // namespace
 
 void add_mix_cases(Catalogue& catalogue) {
-  for (const unsigned seed : {1, 2, 3}) {
+  for (const unsigned number : {1, 2, 3}) {
     catalogue.push_back(
-        {fmt::format("mix-{}", seed), "a random mix, from that seed", [=](Hosts& hosts) {
-           Mix mix{hosts, seed};
+        {fmt::format("mix-{}", number), "random requests, which --seed changes", [=](Hosts& hosts) {
+           Mix mix{hosts, 3 * hosts.seed + number};
            for (int round = 0; round < 25; ++round) mix.play_round();
          }});
   }
