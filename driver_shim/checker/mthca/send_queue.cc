@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "driver_shim/mellanox/work_requests.h"
 #include "driver_shim/mthca/geometry.h"
 #include "models/mellanox/codes.h"
 
@@ -185,6 +186,10 @@ checker::Wqe SendQueue::read_wqe(const NextSegment& link, const verbs::SendReque
     reading.flaw = {Rule::wqe_size_invalid, "link.size",
                     fmt::format("has a size of {} units of 16 bytes", units),
                     fmt::format("1 to {}, which is what its slot holds", max_units())};
+  } else if (!mellanox::lengths_fit(request.local)) {
+    // The program's own length has set the bit that marks inline data.
+    wqe.readable = false;
+    reading.flaw.reset();
   } else if (is_programs_mistake(format_.service, request)) {
     reading.flaw.reset();
   }

@@ -150,6 +150,22 @@ TEST_CASE("mthca: a send's size, opcode and segments must fit together") {
   }
 }
 
+TEST_CASE("mthca: a length that spills into the inline bit is no finding if it was asked for") {
+  Rig rig{GENERATE(Chip::tavor, Chip::arbel)};
+  const bool is_asked_for = GENERATE(false, true);
+  std::vector<verbs::SendRequest> told = rig.writes(1);
+  if (is_asked_for) told.front().local.front().length = max_message_bytes + 64;
+  post_with_fault(rig, 1, [&](const End& end) {
+    rig.provider_a.on_post = [&, data = rig.send_wqe(end, 1) + 32](verbs::Post& post) {
+      rig.set<DataSegment::is_inline>(data, true);
+      rig.set<DataSegment::byte_count>(data, 64);
+      post.sends = told;
+    };
+  });
+  if (is_asked_for) return rig.check_clean();
+  rig.check_only("wqe-size-invalid", {"inline.byte_count"});
+}
+
 TEST_CASE("mthca: an empty data segment is wrong only on Tavor") {
   const Chip chip = GENERATE(Chip::tavor, Chip::arbel);
   Rig rig{chip};
