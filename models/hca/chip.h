@@ -65,6 +65,7 @@ struct Chip {
   Probes probes;
   Counters counters;
   bool link_up = true;
+  bool failed = false;  // from a fatal error until a reset
 };
 
 }  // namespace hcasim::hca

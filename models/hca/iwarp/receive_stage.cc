@@ -44,7 +44,7 @@ void ReceiveStage::begin(Time now) {
   chip_.trace({now, packet.work, packet.leg}, sim::Activity::card, arrived,
               chip_.after(arrived, chip_.config.receive.latency));
 
-  if (!chip_.link_up) return;
+  if (!chip_.link_up || chip_.failed) return;
   if (!from_loopback_) {
     chip_.counters.add(Counter::packets_received);
     chip_.counters.add(Counter::words_received, wire::frame_size(packet) / 4);

@@ -52,6 +52,7 @@ void TransmitStage::serve(Outgoing& outgoing) {
 }
 
 void TransmitStage::send(fabric::Packet packet, Qpn qpn, bool retransmission) {
+  if (chip_.failed) return;
   if (!chip_.link_up) return chip_.counters.add(Counter::send_discards);
   chip_.probes.packet_sent.emit({qpn, retransmission, wire::wire_size(packet)});
   if (wire::destination_of(packet) == chip_.lid) {

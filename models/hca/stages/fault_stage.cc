@@ -40,13 +40,13 @@ void FaultStage::set_link(bool up) {
   constexpr std::uint32_t port = 1;
   chip_.link_up = up;
   if (!up) chip_.counters.add(Counter::link_downed);
-  if (failed_) return;
+  if (chip_.failed) return;
   core_.raise({.event = AsyncEvent{up ? EventType::port_active : EventType::port_err, port}});
 }
 
 // Nothing is flushed: the work that the card had is simply lost.
 void FaultStage::fail_card() {
-  if (std::exchange(failed_, true)) return;
+  if (std::exchange(chip_.failed, true)) return;
   reset_all_qps(core_);
   core_.raise({.event = AsyncEvent{EventType::device_fatal}});
 }

@@ -17,8 +17,8 @@ class FaultStage final : public PipelineStage {
   void arm(std::span<const Fault> faults);
   bool has_more_to_do() const { return !plan_.empty(); }
 
-  bool card_has_failed() const { return failed_; }
-  void revive_card() { failed_ = false; }
+  bool card_has_failed() const { return chip_.failed; }
+  void revive_card() { chip_.failed = false; }
 
  private:
   enum class Change : std::uint8_t { port_down, port_up, fatal_error };
@@ -32,7 +32,6 @@ class FaultStage final : public PipelineStage {
 
   std::multimap<Time, Change> plan_;
   std::uint32_t outages_ = 0;  // they may overlap
-  bool failed_ = false;
 };
 
 }  // namespace hcasim::hca

@@ -216,5 +216,23 @@ TEST_CASE("iWARP: the retransmission timeout doubles, until TCP gives up") {
   CHECK(failure_in(rig.a.events[0].cause).reason == Failure::Reason::timed_out);
 }
 
+TEST_CASE("iWARP: a card that has failed is silent, and its peer times out") {
+  Rig rig;
+  const bool was_connected = GENERATE(false, true);
+  if (was_connected) rig.connect();
+  rig.b.connections().listen(test_port);
+  rig.b.engine.arm_faults(std::vector<Fault>{FatalFault{}});
+  rig.run_for(1us);
+  if (was_connected) {
+    rig.a.post_send(send_of(rig.a.make_region(8)));
+  } else {
+    REQUIRE(rig.a.connections().connect(test_qpn, 0, {rig.b.lid, test_port}, {}));
+  }
+  rig.run_out();
+  CHECK_THAT(dialogue(rig), Catch::Contains("a") && !Catch::Contains("b"));
+  CHECK(rig.a.heard().back() == timed_out);
+  if (was_connected) CHECK(rig.a.send_statuses() == Statuses{Status::retry_exc_err});
+}
+
 }  // namespace
 }  // namespace hcasim::hca::iwarp
