@@ -69,7 +69,7 @@ std::string join_some(std::vector<std::string> stories) {
   constexpr std::size_t most = KeyHistorian::most_refusals_shown;
   if (const std::size_t count = stories.size(); count > most) {
     stories.resize(most);
-    stories.push_back(fmt::format("and keys were refused on {} more QPs\n", count - most));
+    stories.push_back(fmt::format("and there were refusals on {} more QPs\n", count - most));
   }
   return fmt::format("{}", fmt::join(stories, ""));
 }
@@ -83,7 +83,18 @@ void KeyHistorian::watch(hca::Lid lid, std::string node_name, Clock clock, hca::
   probes.key_changed.attach([&card](const hca::KeyChanged& event) { record(card, event); });
   probes.key_refused.attach([this, &card](const hca::KeyRefused& event) { record(card, event); });
   probes.qp_state_changed.attach([&card](const hca::QpStateChanged& event) {
-    if (event.to == hca::QpState::reset) card.refusals.erase(event.qpn);
+    if (event.to != hca::QpState::reset) return;
+    card.refusals.erase(event.qpn);
+    card.terminations.erase(event.qpn);
+  });
+}
+
+void KeyHistorian::watch(hca::Lid lid, sim::Probe<hca::iwarp::Terminated>& terminations) {
+  Card& card = cards_.at(lid);
+  terminations.attach([this, &card](const hca::iwarp::Terminated& event) {
+    if (card.refusals.contains(event.qpn)) return;
+    card.terminations.insert_or_assign(event.qpn, event);
+    if (listener_) listener_(tell(card, event));
   });
 }
 
@@ -126,6 +137,8 @@ void KeyHistorian::record(Card& card, const hca::KeyRefused& event) const {
 
 std::string KeyHistorian::explain(hca::Lid lid, hca::Qpn qpn) const {
   const Card& card = cards_.at(lid);
+  const auto termination = card.terminations.find(qpn);
+  if (termination != card.terminations.end()) return tell(card, termination->second);
   const auto refusal = card.refusals.find(qpn);
   return refusal == card.refusals.end() ? std::string{} : tell(card, refusal->second);
 }
@@ -144,6 +157,13 @@ std::string KeyHistorian::explain() const {
 
 void KeyHistorian::tell_refusals(const Card& card, std::vector<std::string>& stories) const {
   for (const auto& [qpn, refusal] : card.refusals) stories.push_back(tell(card, refusal));
+  for (const auto& [qpn, event] : card.terminations) stories.push_back(tell(card, event));
+}
+
+std::string KeyHistorian::tell(const Card& card, const hca::iwarp::Terminated& event) const {
+  return fmt::format("{} terminated a connection because {}\n  {}: on {}\n", card.name,
+                     hca::iwarp::describe(event.failure), when(card, event.time),
+                     describe_qp(event.qpn, card.qp_names));
 }
 
 std::string KeyHistorian::tell(const Card& card, const Refusal& refusal) const {

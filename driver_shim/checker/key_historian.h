@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "models/hca/events.h"
+#include "models/hca/iwarp/failures.h"
 
 namespace hcasim::checker {
 
@@ -26,6 +27,8 @@ class KeyHistorian {
 
   // The probes must not emit once the historian is gone.
   void watch(hca::Lid lid, std::string node_name, Clock clock, hca::Probes& probes);
+  // For an iWARP card that is being watched. A Terminate that no key explains is a refusal too.
+  void watch(hca::Lid lid, sim::Probe<hca::iwarp::Terminated>& terminations);
   // Also tells each QP's story to `listener`, at the moment of the refusal.
   void narrate_to(std::function<void(const std::string&)> listener) {
     listener_ = std::move(listener);
@@ -38,7 +41,7 @@ class KeyHistorian {
   // Times and cycles count from here. Anything earlier is said to have happened during set-up.
   void count_time_from(Time origin) { origin_ = origin; }
 
-  // Each gives whole lines, or nothing if no key was refused. A QP's story is its first refusal
+  // Each gives whole lines, or nothing if nothing was refused. A QP's story is its first refusal
   // since it was reset: on a reliable connection, that is the cause of whatever followed.
   std::string explain(hca::Lid lid, hca::Qpn qpn) const;
   std::string explain(hca::Lid lid) const;
@@ -66,6 +69,7 @@ class KeyHistorian {
     std::uint32_t last_installed = 0;
     std::unordered_map<std::uint32_t, History> histories;
     std::map<hca::Qpn, Refusal> refusals;
+    std::map<hca::Qpn, hca::iwarp::Terminated> terminations;  // of QPs with no refused key
   };
 
   static void record(Card& card, const hca::KeyChanged& event);
@@ -73,6 +77,7 @@ class KeyHistorian {
 
   void tell_refusals(const Card& card, std::vector<std::string>& stories) const;
   std::string tell(const Card& card, const Refusal& refusal) const;
+  std::string tell(const Card& card, const hca::iwarp::Terminated& event) const;
   std::string tell(const Card& card, const hca::KeyChanged& event) const;
   std::string when(const Card& card, Time time) const;
   std::string node_name(hca::Lid lid) const;

@@ -9,6 +9,7 @@
 #include "driver_shim/verbs/result.h"
 #include "fabric/pcap_writer.h"
 #include "models/hca/engine.h"
+#include "models/hca/iwarp/connections.h"
 #include "scenarios/engine/stall_watch.h"
 #include "sim/units.h"
 
@@ -55,6 +56,9 @@ void System::add_node(const NodeSpec& spec) {
   counters_.watch(node.engine().probes());
   if (check_) checker_.watch(node.name(), node.engine().probes());
   key_historian_.watch(node.lid(), node.name(), node.engine().clock(), node.engine().probes());
+  if (hca::iwarp::Connections* connections = node.engine().connections()) {
+    key_historian_.watch(node.lid(), connections->terminations());
+  }
   software_.start(fmt::format("the driver of {}", node.name()), Lifetime::task, [this, &node] {
     node.boot(scenario_.seed, check_ ? &checker_ : nullptr);
     if (++nodes_booted_ == nodes_.size()) booted_.notify();

@@ -6,7 +6,9 @@
 #include <optional>
 #include <vector>
 
+#include "models/hca/iwarp/failures.h"
 #include "models/hca/types.h"
+#include "sim/probe.h"
 
 // How a driver opens and closes an iWARP card's connections.
 namespace hcasim::hca::iwarp {
@@ -84,6 +86,8 @@ class Connections {
   virtual void close(ConnectionId id) = 0;
   // Sends a RST.
   virtual void abort(ConnectionId id) = 0;
+
+  virtual sim::Probe<Terminated>& terminations() = 0;
 };
 
 }  // namespace hcasim::hca::iwarp

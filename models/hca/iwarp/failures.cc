@@ -42,7 +42,29 @@ Report report_for_key(KeyRefusal key, bool in_write) {
   }
 }
 
+std::string_view describe_bad_fpdu(Cause cause) {
+  switch (cause) {
+    case Cause::ird_exceeded: return "the peer had more Reads outstanding than the IRD allows";
+    case Cause::msn_out_of_range: return "a message had the wrong sequence number";
+    case Cause::invalid_offset: return "a segment had the wrong offset in its message";
+    case Cause::unexpected_opcode: return "a message of an unexpected kind arrived";
+    default: return "a malformed FPDU arrived";
+  }
+}
+
 }  // namespace
+
+std::string_view describe(const Failure& failure) {
+  using enum Failure::Reason;
+  switch (failure.reason) {
+    case key_refused: return "an access was refused";
+    case offset_wraps: return "an access ran past the end of the address space";
+    case no_receive: return "a Send found no receive; iWARP has no RNR";
+    case receive_too_short: return "a Send was longer than its receive";
+    case bad_fpdu: return describe_bad_fpdu(failure.cause);
+    default: return "one of its own work requests or queues failed";
+  }
+}
 
 Report report_for(const Failure& failure) {
   using enum Failure::Reason;

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "fabric/iwarp/cause.h"
 #include "models/hca/key_rules.h"
+#include "sim/time.h"
 
 // What breaks a connection, and how each is reported, as plain functions.
 namespace hcasim::hca::iwarp {
@@ -25,6 +27,16 @@ struct Failure {
   KeyRefusal key;                                                  // if key_refused
   fabric::iwarp::Cause cause = fabric::iwarp::Cause::unspecified;  // if bad_fpdu
   bool in_write = false;                                           // in a peer's RDMA Write
+};
+
+// Completes "the connection ended because ...".
+std::string_view describe(const Failure& failure);
+
+// For observers: the card has found a fault, and ends the QP's connection for it.
+struct Terminated {
+  Time time;
+  Qpn qpn;
+  Failure failure;
 };
 
 struct Report {

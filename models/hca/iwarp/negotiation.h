@@ -18,6 +18,7 @@ class Negotiation final : public Connections {
   bool reject(ConnectionId id, ConstBytes private_data) override;
   void close(ConnectionId id) override;
   void abort(ConnectionId id) override;
+  sim::Probe<Terminated>& terminations() override { return stack_.terminations; }
 
   // For the receive stage. TCP's handshake is done:
   void send_request(Connection& connection);

@@ -67,6 +67,7 @@ void Stack::drop(Connection& connection, ConnectionEvent::Kind kind) {
 
 void Stack::terminate(Connection& connection, const Failure& failure,
                       const fabric::Packet* offender) {
+  if (connection.qp != nullptr) terminations.emit({core.chip.now(), connection.qp->qpn, failure});
   if (connection.phase == Phase::fin_sent) {
     return fail(connection, failure, ConnectionEvent::Kind::reset);
   }

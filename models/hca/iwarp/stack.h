@@ -69,6 +69,7 @@ struct Stack {
   Quota responses{core.chip.config.reply.fifo_depth};
   std::set<std::uint16_t> listening_ports;
   std::function<void(const ConnectionEvent&)> handler;
+  sim::Probe<Terminated> terminations;
 
  private:
   void release(Connection& connection, ConnectionEvent::Kind kind);

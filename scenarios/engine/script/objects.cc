@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "driver_shim/verbs/device.h"
 #include "models/host/host.h"
 #include "scenarios/engine/connect_pair.h"
@@ -11,8 +13,11 @@
 namespace hcasim::scenarios {
 namespace {
 
-// A provider rounds a queue up, and its CQ must hold a completion for every slot.
-constexpr std::uint32_t cq_capacity(std::uint32_t depth) { return 2 * depth + 128; }
+// A provider rounds a queue up, and its CQ must hold a completion for every slot. The card's
+// largest CQ is enough for its longest queue.
+verbs::Cq& create_cq_for(verbs::Context& program, std::uint32_t depth) {
+  return program.create_cq(std::min(2 * depth + 128, program.attributes().max_cqe));
+}
 
 }  // namespace
 
@@ -62,9 +67,9 @@ void ScriptObjects::create(const SrqSpec& spec) {
 
 void ScriptObjects::create(const QpSpec& spec) {
   verbs::Context& program = context(spec.node);
-  verbs::Cq& send_cq = program.create_cq(cq_capacity(spec.depth));
+  verbs::Cq& send_cq = create_cq_for(program, spec.depth);
   const std::uint32_t receives = spec.srq ? script_.srqs.at(raw(*spec.srq)).depth : spec.depth;
-  verbs::Cq& receive_cq = program.create_cq(cq_capacity(receives));
+  verbs::Cq& receive_cq = create_cq_for(program, receives);
   verbs::Qp& made = program.create_qp({.send_cq = &send_cq,
                                        .receive_cq = &receive_cq,
                                        .pd = pd(spec),

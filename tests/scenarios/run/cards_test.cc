@@ -93,6 +93,28 @@ script:
   - expect_send: {{qp: p}})",
                                                                  card->name)));
   CHECK_THAT(failure, Contains("b refused key") && Contains("(closed)"));
+  CHECK_THAT(failure, !Contains("terminated"));
+}
+
+TEST_CASE("a Terminate that is not about a key is explained") {
+  const std::string send = "\n  - send: {qp: c, region: near}\n  - expect_send: {qp: c}";
+  CHECK_THAT(failure_of(on_x722(send)),
+             Contains("server terminated a connection because a Send found no receive; iWARP has "
+                      "no RNR") &&
+                 Contains("(s)"));
+  CHECK_THAT(failure_of(on_x722("\n  - recv: {qp: s, region: far, length: 8}" + send)),
+             Contains("a Send was longer than its receive"));
+}
+
+TEST_CASE("a script's queues can be as deep as a Tavor's") {
+  passing(scenario_of(R"(
+nodes: {a: {device: tavor}, b: {device: tavor}}
+srqs: {shared: {node: b, depth: 65535}}
+queue_pairs: {p: {node: a, peer: q, depth: 65535}, q: {node: b, peer: p, srq: shared}}
+regions: {near: {node: a, size: 64}, far: {node: b, size: 64, access: [local_write, remote_write]}}
+script:
+  - rdma_write: {qp: p, region: near, remote: far}
+  - expect_send: {qp: p})"));
 }
 
 TEST_CASE("late linking on Tavor is found when a WQE is posted, and when the card fetches it") {
