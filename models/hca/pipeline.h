@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 
@@ -61,7 +62,7 @@ struct PendingEvent {
 struct Pipeline {
   explicit Pipeline(const Config& config)
       : doorbells{config.doorbell.fifo_depth},
-        key_jobs{config.key_fifo_depth},
+        key_jobs{std::max(config.key_fifo_depth, 1U)},  // never full, on a card with no key engine
         requests{config.requester.fifo_depth},
         replies{config.reply.fifo_depth},
         send_completions{config.completion.fifo_depth},

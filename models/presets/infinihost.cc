@@ -7,8 +7,6 @@
 namespace hcasim::presets {
 namespace {
 
-constexpr std::string_view not_used = "the card has no such operation";
-
 // Nothing is published of either chip's insides, so they share one guess at the pipeline. It was
 // scaled to the end-to-end latencies that the bus latencies below are fitted to.
 constexpr std::array infinihost_settings{
@@ -39,13 +37,6 @@ constexpr std::array infinihost_settings{
     assumed("command", "4000", "500", "40000"),
 
     published("memory_extensions", "false", "no MEM_MGT_EXTENSIONS, as ibv_devinfo reports it"),
-    assumed("strong_ordering", "acknowledged", "acknowledged", "acknowledged", not_used),
-    assumed("refused_invalidate", "nak", "nak", "nak", not_used),
-    assumed("key_fifo", "1", "1", "1", not_used),
-    assumed("bind", "1", "1", "1", not_used),
-    assumed("fast_register", "1", "1", "1", not_used),
-    assumed("fast_register_page", "1", "1", "1", not_used),
-    assumed("invalidate", "1", "1", "1", not_used),
     assumed("qp_cache", "32", "8", "256"),
     assumed("mpt_cache", "64", "16", "256"),
     assumed("mtt_cache", "512", "128", "2048"),
@@ -57,7 +48,6 @@ constexpr std::array infinihost_settings{
     assumed("cpu_post_request", "60ns", "20ns", "200ns"),
     assumed("cpu_post_receive", "60ns", "20ns", "200ns"),
     assumed("cpu_doorbell", "80ns", "25ns", "300ns"),
-    assumed("cpu_blueflame_chunk", "0ns", "0ns", "0ns", not_used),
     assumed("cpu_poll", "100ns", "40ns", "250ns"),
     assumed("cpu_interrupt", "6us", "3us", "15us"),
     assumed("cpu_protocol", "300ns", "100ns", "4us"),

@@ -131,6 +131,11 @@ struct Table {
     count(name + "_fifo", depth, "entries", {1, 1024}, std::move(meaning));
   }
 
+  // The rows from `first` on are of a part that not every card has.
+  void make_optional(std::size_t first) {
+    for (Parameter& row : std::span{rows}.subspan(first)) row.optional = true;
+  }
+
   std::vector<Parameter> rows;
 };
 
@@ -143,7 +148,7 @@ void add_tcp(Table& table, hca::iwarp::Config& tcp) {
              std::chrono::seconds{1});
   table.count("tcp_retries", tcp.retransmit_limit, "timeouts", {1, 15},
               "In a row, before TCP gives up");
-  for (Parameter& row : std::span{table.rows}.subspan(first)) row.optional = true;
+  table.make_optional(first);
 }
 
 void add_pipeline(Table& table, hca::Config& card) {
@@ -176,6 +181,7 @@ void add_keys(Table& table, hca::Config& card) {
   table.rows.push_back({"memory_extensions", "", "true, false",
                         "Offer type 2 windows, fast registration and invalidation",
                         [&card](auto text) { card.memory_extensions = sim::parse_flag(text); }});
+  const std::size_t first = table.rows.size();
   table.choice("strong_ordering", card.strong_ordering,
                "What a key operation waits for in the requests before it");
   table.choice("refused_invalidate", card.refused_invalidate,
@@ -186,6 +192,7 @@ void add_keys(Table& table, hca::Config& card) {
   table.cycles("fast_register_page", card.fast_register_page, 0, "Added for each page registered");
   table.cycles("invalidate", card.invalidate, 1,
                "Key engine time for an invalidation, local or remote");
+  table.make_optional(first);
   table.count("qp_cache", card.qp_cache_entries, "entries", {8, 1 << 17}, "QP contexts on chip");
   table.count("mpt_cache", card.mpt_cache_entries, "entries", {8, 1 << 20}, "Keys on chip");
   table.count("mtt_cache", card.mtt_cache_entries, "entries", {64, 1 << 22},
@@ -220,6 +227,7 @@ void add_cpu(Table& table, host::CpuCosts& cpu) {
   table.time("cpu_post_receive", cpu.post_receive, "Posting one receive");
   table.time("cpu_doorbell", cpu.doorbell, "The barrier and the doorbell store");
   table.time("cpu_blueflame_chunk", cpu.blueflame_chunk, "Pushing 64 bytes by BlueFlame");
+  table.rows.back().optional = true;
   table.time("cpu_map_page", cpu.map_page, "Adding a page to a fast registration's list");
   table.time("cpu_poll", cpu.poll, "Reading a CQE, or other memory that the card just wrote");
   table.time("cpu_interrupt", cpu.interrupt, "From an interrupt to the code that waited for it");

@@ -1,5 +1,8 @@
+#include <fmt/format.h>
+
 #include <optional>
 
+#include "models/i40iw/layouts/codes.h"
 #include "scenarios/engine/load/read.h"
 
 namespace hcasim::scenarios {
@@ -50,7 +53,13 @@ fabric::Fault read_link_down(const Field& fault, const Nodes& nodes) {
                                read_duration(fault)};
 }
 
-hca::Fault read_fail_request(const Field& fault) {
+// The X722's CQE has codes for only some statuses.
+bool can_report(const presets::Preset& card, hca::Status status) {
+  return card.family != presets::Family::i40iw ||
+         i40iw::status_of(i40iw::flush_code_of(status)) == status;
+}
+
+hca::Fault read_fail_request(const Field& fault, const Nodes& nodes) {
   fault.allow({"node", "nth", "queue", "status"});
   hca::WorkRequestFault failure{.nth = read_nth(fault)};
   if (const Field queue = fault["queue"]; queue && queue.choose({"send", "recv"}) == 1) {
@@ -59,12 +68,16 @@ hca::Fault read_fail_request(const Field& fault) {
   if (const Field status = fault["status"]) {
     failure.status = status.choice<hca::Status>("ibv_wc_");
     if (failure.status == hca::Status::success) status.fail("a failure needs an error status");
+    const NodeIndex node = nodes.names.find(fault["node"]);
+    nodes.require(can_report(*nodes[node].preset, failure.status), node,
+                  fmt::format("the status {}: it has no code for it", sim::name_of(failure.status)),
+                  status);
   }
   return failure;
 }
 
-hca::Fault read_card_fault(const Field& fault) {
-  if (fault.key() == "fail_request") return read_fail_request(fault);
+hca::Fault read_card_fault(const Field& fault, const Nodes& nodes) {
+  if (fault.key() == "fail_request") return read_fail_request(fault, nodes);
   if (fault.key() == "port_down") {
     fault.allow({"node", "at", "for"});
     return hca::PortDownFault{read_start(fault), read_duration(fault)};
@@ -104,7 +117,7 @@ std::vector<fabric::Fault> read_faults(const Field& section, Nodes& nodes, Drive
     } else if (fault.key() == "link_down") {
       faults.push_back(read_link_down(fault, nodes));
     } else if (fault.key() != "fail_verb") {
-      const hca::Fault read = read_card_fault(fault);
+      const hca::Fault read = read_card_fault(fault, nodes);
       victim_of(fault, nodes).card_faults.push_back(read);
     } else if (driven == Driven::by_programs) {
       const hosting::VerbFault read = read_fail_verb(fault);

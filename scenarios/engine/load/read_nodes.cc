@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "scenarios/engine/load/limits.h"
 #include "scenarios/engine/load/read.h"
 
@@ -34,14 +36,30 @@ void check_options(const Field& entry, const NodeSpec& node) {
   }
 }
 
+// A preset sets the parameters of the parts that its card has, and no others.
+void check_parts(const Field& entry, const NodeSpec& node,
+                 const std::vector<presets::Parameter>& parameters) {
+  const auto settings = node.preset->settings;
+  for (const presets::Parameter& parameter : parameters) {
+    const Field field = entry[parameter.name];
+    if (!field) continue;
+    if (std::ranges::count(settings, parameter.name, &presets::Setting::parameter) == 0) {
+      refuse(node, fmt::format("the parameter {}: it has no such part", parameter.name), field);
+    }
+  }
+}
+
 NodeSpec read_node(const Field& entry) {
   NodeSpec node{.name = entry.declared_name()};
   const Field device = entry["device"];
   if (device) node.config = defaults_of(read_device(device));
+  std::vector<presets::Parameter> parameters;
   if (!device || entry.entries().size() > 1) {
-    read_parameters(entry, presets::parameters_of(node.config), {"device", "receive_linking"});
+    parameters = presets::parameters_of(node.config);
+    read_parameters(entry, parameters, {"device", "receive_linking"});
   }
   node.preset = &read_device(device);
+  check_parts(entry, node, parameters);
   if (const Field linking = entry["receive_linking"]) {
     node.config.receive_linking = linking.choice<presets::ReceiveLinking>();
   }

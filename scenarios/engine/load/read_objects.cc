@@ -133,6 +133,8 @@ class ObjectReader {
   void check_peer(QpIndex index, const Field& field) const {
     const QpSpec& qp = scope_.qp(index);
     const QpSpec& peer = scope_.qp(qp.peer);
+    nodes_.require(qp.peer != index || !nodes_.abilities(qp.node).is_iwarp(), qp.node,
+                   "a QP that is its own peer: an iWARP connection joins two", field);
     if (peer.peer != index) {
       field.fail(fmt::format("the peer of {} is {}, not {}", quote(peer.name),
                              quote(scope_.qp(peer.peer).name), quote(qp.name)));

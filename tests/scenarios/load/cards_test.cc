@@ -71,6 +71,15 @@ TEST_CASE("a setting that a card lacks is refused") {
       {"x722", "workload.registration=fmr", "FMR"},
       {"arbel", "nodes.a.memory_extensions=true", "the memory management extensions"},
       {"arbel", "nodes.a.receive_linking=late", "late linking"},
+      {"connectx3", "nodes.a.tcp_window=64KiB", "the parameter tcp_window"},
+      {"arbel", "nodes.a.table_memory=24", "the parameter table_memory"},
+      {"tavor", "nodes.a.invalidate=100", "the parameter invalidate"},
+      {"x722", "nodes.a.strong_ordering=transmitted", "the parameter strong_ordering"},
+      {"x722", "faults=[fail_request: {node: a, status: rnr_retry_exc_err}]",
+       "the status rnr_retry"},
+      {"x722", "faults=[fail_request: {node: a, status: bad_resp_err}]", "the status bad_resp_err"},
+      {"x722", "faults=[fail_request: {node: a, status: rem_abort_err}]",
+       "the status rem_abort_err"},
       {"connectx3", "workload.sink_invalidation=local_inv", "sink_invalidation"},
       {"x722", "workload={kind: perftest, test: atomic_lat, client: a, server: b}", "atomics"},
   }));
@@ -98,6 +107,8 @@ TEST_CASE("an object that a card lacks is refused") {
   const auto [device, object, feature] = GENERATE(table<std::string, std::string, std::string>({
       {"tavor", "fast_regions={f: {node: a}}", "fast registration"},
       {"arbel", "windows={w: {node: a, type: 1}}", "windows"},
+      {"x722", "queue_pairs={p: {node: a, peer: p}}",
+       "a QP that is its own peer: an iWARP connection joins two"},
       {"x722", "srqs={s: {node: a}}", "shared receive queues"},
   }));
   CHECK_THAT(refusal_of(script_between(device, device, "wait: 1us"), {object}),
@@ -107,6 +118,14 @@ TEST_CASE("an object that a card lacks is refused") {
 TEST_CASE("a key on an InfiniHost cannot be named for remote invalidation") {
   CHECK_THAT(refusal_of(script_between("connectx3", "arbel", "send: {qp: p, invalidate: far}")),
              Contains("the arbel of node 'b' does not support send-with-invalidate"));
+}
+
+TEST_CASE("a card takes the parameters and statuses that it has") {
+  CHECK(refusal_of(iser_between("x722", "x722"),
+                   {"nodes.a.tcp_window=64KiB", "nodes.a.invalidate=50",
+                    "faults=[fail_request: {node: a, status: retry_exc_err}, "
+                    "fail_request: {node: b, status: general_err}]"}) == "accepted");
+  CHECK(refusal_of(iser_between("tavor", "tavor"), {"nodes.a.table_memory=30"}) == "accepted");
 }
 
 }  // namespace
