@@ -1,3 +1,4 @@
+#include "driver_shim/i40iw/geometry.h"
 #include "tests/driver_shim/scene.h"
 #include "tests/support/card_test.h"
 
@@ -8,8 +9,9 @@ using namespace verbs;
 
 // A program that only the driver knows of. It counts what is pinned, and can refuse writes.
 struct BareProgram final : host::AddressSpace, EventSink {
-  explicit BareProgram(Node& node)
-      : memory{node.host.address_space()},
+  BareProgram(Node& node, const Card& card)
+      : is_iwarp{has(card, iwarp)},
+        memory{node.host.address_space()},
         driver{node.driver()},
         id{require(driver.open_context(*this, *this), "open a context").id},
         pd{require(driver.alloc_pd(id), "allocate a PD")} {}
@@ -25,31 +27,32 @@ struct BareProgram final : host::AddressSpace, EventSink {
   void on_completion_event(Cqn /*cqn*/) override {}
   void on_async_event(const AsyncEvent& /*event*/) override {}
 
-  host::VirtualAddress page() const { return memory.allocate(host::page_size, 0xff); }
   Result<Key> region(Access access) const {
     return driver.register_region({pd, scratch, 64, raw(scratch), access});
   }
   Result<Cqn> cq() const { return driver.create_cq({id, 2, scratch, scratch + 512}); }
   Result<Srqn> srq(std::optional<SrqSpec::Xrc> xrc = {}) const {
-    return driver.create_srq({pd, {1, 5}, scratch, scratch + 512, xrc});
+    return driver.create_srq({pd, {1, 6}, scratch, scratch + 512, xrc});
   }
   Result<Qpn> qp(Cqn cqn, std::optional<Srqn> srqn = {}) const {
-    return driver.create_qp({.pd = pd,
-                             .service = Service::ud,
-                             .send_cq = cqn,
-                             .receive_cq = cqn,
-                             .send = {2, 6},
-                             .receive = {2, 4},
-                             .buffer = scratch,
-                             .doorbell_record = scratch + 512,
-                             .srq = srqn});
+    return driver.create_qp(
+        {.pd = pd,
+         .service = is_iwarp ? Service::rc : Service::ud,
+         .send_cq = cqn,
+         .receive_cq = cqn,
+         .send = is_iwarp ? RingShape{2, i40iw::log_quantum_bytes} : RingShape{2, 6},
+         .receive = is_iwarp ? RingShape{2, i40iw::log_receive_wqe_bytes} : RingShape{2, 6},
+         .buffer = scratch,
+         .doorbell_record = scratch + 512,
+         .srq = srqn});
   }
 
+  bool is_iwarp;
   host::SimulatedAddressSpace& memory;
   Driver& driver;
   ContextId id;
   Pd pd;
-  host::VirtualAddress scratch = page();
+  host::VirtualAddress scratch = memory.allocate(4 * host::page_size, 0xff);
   bool read_only = false;
   std::int64_t pins = 0;
 };
@@ -63,69 +66,92 @@ std::uint32_t made_until_full(Make make) {
   return count;
 }
 
-BENCH_TEST(connectx, "closing a context frees all that it holds") {
+BENCH_TEST(any_card, "closing a context frees all that it holds") {
   run([&] {
-    BareProgram program{a};
+    BareProgram program{a, card};
     Driver& driver = program.driver;
     const Cqn cq = *program.cq();
-    const Xrcd domain = *driver.alloc_xrcd(program.id);
-    const Srqn srq = *program.srq();
+    const std::optional<Srqn> srq = has(card, srqs) ? std::optional{*program.srq()} : std::nullopt;
     const Qpn qp = *program.qp(cq, srq);
-    const Qpn receiver = *driver.create_xrc_receive_qp(program.id, domain);
-    REQUIRE(program.srq(SrqSpec::Xrc{domain, cq}));
-    REQUIRE(program.region(all_rights));
-    REQUIRE(driver.alloc_window(program.pd, WindowType::one));
-    REQUIRE(driver.modify_qp(qp, initial(Service::ud, {})) == Errno::ok);
-    REQUIRE(driver.attach_multicast(qp, {0xff12ULL << 48, 1}, Lid{0xc001}) == Errno::ok);
+    REQUIRE(program.region(Access::local_write | Access::remote_write));
+    if (has(card, windows)) REQUIRE(driver.alloc_window(program.pd, WindowType::one));
+    if (has(card, infiniband)) {
+      REQUIRE(driver.modify_qp(qp, initial(Service::ud, {})) == Errno::ok);
+      REQUIRE(driver.attach_multicast(qp, {0xff12ULL << 48, 1}, Lid{0xc001}) == Errno::ok);
+    }
     CHECK(driver.destroy_cq(cq) == Errno::ebusy);
     CHECK(driver.dealloc_pd(program.pd) == Errno::ebusy);
 
     REQUIRE(driver.close_context(program.id) == Errno::ok);
     CHECK(program.pins == 0);
     CHECK(driver.query_qp(qp).error() == Errno::einval);
-    CHECK(driver.query_qp(receiver).error() == Errno::einval);
+    CHECK(driver.destroy_cq(cq) == Errno::einval);
     CHECK(driver.close_context(program.id) == Errno::einval);
-    // The card has let go of them too, so their numbers can be used again.
-    const BareProgram next{a};
-    CHECK(*next.cq() == cq);
-    CHECK(*next.srq() == srq);
+    // The card has let go of them too, so their numbers can be used again. The X722's driver
+    // takes fresh numbers first.
+    const BareProgram next{a, card};
+    CHECK((*next.cq() == cq) == has(card, infiniband));
+    if (srq) CHECK(*next.srq() == *srq);
+  });
+}
+
+BENCH_TEST(connectx, "closing a context frees its XRC objects") {
+  run([&] {
+    BareProgram program{a, card};
+    Driver& driver = program.driver;
+    const Xrcd domain = *driver.alloc_xrcd(program.id);
+    const Qpn receiver = *driver.create_xrc_receive_qp(program.id, domain);
+    REQUIRE(program.srq(SrqSpec::Xrc{domain, *program.cq()}));
+
+    REQUIRE(driver.close_context(program.id) == Errno::ok);
+    CHECK(program.pins == 0);
+    CHECK(driver.query_qp(receiver).error() == Errno::einval);
+    const BareProgram next{a, card};
     CHECK(*driver.alloc_xrcd(next.id) == domain);
   });
 }
 
-CARD_TEST(connectx, "the peer of a program that dies with windows bound runs out of retries") {
-  Scene::play(card, [](Scene& s) {
-    s.window(WindowType::one);
-    const Key key = s.window(WindowType::two);
+CARD_TEST(any_card,
+          "the peer of a program that dies, even with windows bound, loses its connection") {
+  Scene::play(card, [&](Scene& s) {
+    Key key = s.memory.key;
+    if (has(card, windows)) key = s.window(WindowType::one);
+    if (s.context.attributes().type_2_windows) key = s.window(WindowType::two);
     REQUIRE(s.context.driver().close_context(s.context.info().id) == Errno::ok);
-    CHECK(s.peer.complete(s.access(Opcode::rdma_read, key)).status == Status::retry_exc_err);
+    // TCP tells the peer, with a RST. On InfiniBand it runs out of retries.
+    CHECK(s.peer.complete(s.access(Opcode::rdma_read, key)).status ==
+          (has(card, iwarp) ? Status::wr_flush_err : Status::retry_exc_err));
     Context& next = s.bench.b.device->open_context();
     for (int n = 0; n < 4; ++n) CHECK_NOTHROW(next.make_region(8));
   });
 }
 
-BENCH_TEST(connectx, "a context cannot use the queues of another") {
+BENCH_TEST(any_card, "a context cannot use the queues of another") {
   run([&] {
-    const BareProgram one{a};
-    const BareProgram other{a};
+    const BareProgram one{a, card};
+    const BareProgram other{a, card};
+    CHECK(other.qp(*other.cq()).error() == Errno::ok);
     CHECK(other.qp(*one.cq()).error() == Errno::einval);
-    CHECK(other.qp(*other.cq(), *one.srq()).error() == Errno::einval);
-    CHECK(other.srq(SrqSpec::Xrc{*one.driver.alloc_xrcd(one.id), *other.cq()}).error() ==
-          Errno::einval);
-    CHECK(one.driver.reregister_region(*one.region({}), {.pd = other.pd}) == Errno::einval);
+    if (has(card, srqs)) CHECK(other.qp(*other.cq(), *one.srq()).error() == Errno::einval);
+    if (has(card, connectx)) {
+      CHECK(other.srq(SrqSpec::Xrc{*one.driver.alloc_xrcd(one.id), *other.cq()}).error() ==
+            Errno::einval);
+      CHECK(one.driver.reregister_region(*one.region({}), {.pd = other.pd}) == Errno::einval);
+    }
   });
 }
 
-BENCH_TEST(connectx, "the card is never let write to read-only memory") {
+BENCH_TEST(any_card, "the card is never let write to read-only memory") {
   run([&] {
-    BareProgram program{a};
+    BareProgram program{a, card};
     program.read_only = true;
     CHECK(program.region(Access::local_write).error() == Errno::efault);
     CHECK(program.region(Access::mw_bind).error() == Errno::efault);
     CHECK(program.cq().error() == Errno::efault);
     CHECK(program.pins == 0);
     const Key key = *program.region(Access::remote_read);
-    CHECK(program.driver.reregister_region(key, {.access = Access::local_write}) == Errno::eperm);
+    CHECK(program.driver.reregister_region(key, {.access = Access::local_write}) ==
+          (has(card, connectx) ? Errno::eperm : Errno::eopnotsupp));
   });
 }
 
@@ -167,7 +193,7 @@ CARD_TEST(connectx, "a refused re-registration leaves the region as it was") {
 BENCH_TEST(connectx, "each table fills to the limit that the card reports", "[slow]") {
   run([&] {
     REQUIRE(a.driver().close_context(a.context->info().id) == Errno::ok);
-    BareProgram program{a};
+    BareProgram program{a, card};
     const DeviceAttributes& most = program.driver.attributes();
     const Cqn cq = *program.cq();
     CHECK(made_until_full([&] { return program.driver.alloc_pd(program.id); }) == most.max_pd - 1);

@@ -87,20 +87,25 @@ BENCH_TEST(srqs, "a QP that fails leaves the SRQ's receives to the others") {
   });
 }
 
-BENCH_TEST(connectx, "an SRQ refuses what Linux refuses") {
+BENCH_TEST(srqs, "an SRQ refuses what Linux refuses") {
   run([&] {
     SharedQueue shared{*this, 4};
-    CHECK(shared.srq.query()->max_wr == 7);
+    // One slot is spare, and only Tavor's ring need not be a power of two.
+    const std::uint32_t room = card.abilities.linked_receives ? 4 : 7;
+    CHECK(shared.srq.query()->max_wr == room);
     CHECK(shared.srq.query()->max_sge == 3);
-    CHECK(shared.srq.arm(8) == Errno::einval);
+    CHECK(shared.srq.arm(room + 1) == Errno::einval);
     CHECK(b.driver().modify_srq(shared.srq.number(), {.max_wr = 15}) == Errno::einval);
     CHECK(shared.pairs[0].b.qp.post_receive({}) == Errno::einval);
     CHECK(shared.srq.post_receive({0, SgeList(4)}) == Errno::enomem);
-    for (std::uint64_t id = 0; id < 7; ++id) REQUIRE(shared.post(id) == Errno::ok);
-    CHECK(shared.post(7) == Errno::enomem);
-    CHECK_THROWS_AS(b.context->create_srq({.capacity = 16384}), Error);
-    CHECK_THROWS_AS(b.context->create_srq({.sges = 32}), Error);
-    CHECK(b.context->create_srq({.capacity = 16383, .sges = 31}).room() == 16383);
+    for (std::uint64_t id = 0; id < room; ++id) REQUIRE(shared.post(id) == Errno::ok);
+    CHECK(shared.post(room) == Errno::enomem);
+    const std::uint32_t deepest = card.abilities.max_srq_depth;
+    const std::uint32_t widest = card.family == presets::Family::arbel ? 27 : 31;
+    CHECK_THROWS_AS(b.context->create_srq({.capacity = deepest + 1}), Error);
+    CHECK_THROWS_AS(b.context->create_srq({.sges = widest + 1}), Error);
+    CHECK(b.context->create_srq({.capacity = deepest, .sges = widest}).room() ==
+          (card.family == presets::Family::arbel ? 2 * deepest - 1 : deepest));
 
     CHECK(b.context->destroy(shared.srq) == Errno::ebusy);
     for (const Ends& ends : shared.pairs) REQUIRE(b.context->destroy(ends.b.qp) == Errno::ok);
