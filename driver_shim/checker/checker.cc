@@ -55,10 +55,9 @@ void Checker::watch(const std::string& node, hca::Probes& probes) {
 }
 
 void Checker::report(Finding finding) {
-  const auto [position, is_new] =
-      positions_.try_emplace(Subject{finding.rule, finding.node, finding.qp, finding.srq,
-                                     finding.cq, words_of(finding.message)},
-                             findings_.size());
+  const auto [position, is_new] = positions_.try_emplace(
+      Subject{finding.rule, finding.node, words_of(finding.message), finding.caller},
+      findings_.size());
   if (is_new) {
     findings_.push_back(std::move(finding));
   } else {

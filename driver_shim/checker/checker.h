@@ -40,16 +40,16 @@ class Checker {
   // The observer for the card's driver, which lasts as long as the checker. The card must not run
   // once that is gone.
   verbs::Observer* observe(const CardSite& site);
-  // A repeat on the same queue, whose message differs only in its numbers, is only counted.
+  // A repeat by the same caller on any queue of the node is only counted. Its message may differ in
+  // its numbers.
   void report(Finding finding);
 
   // In the order in which they were first found.
   const std::vector<Finding>& findings() const { return findings_; }
 
  private:
-  using Number = std::optional<std::uint32_t>;
-  // The rule, the node, the QP, SRQ and CQ, and the words of the message.
-  using Subject = std::tuple<Rule, std::string, Number, Number, Number, std::string>;
+  // The rule, the node, the words of the message, and the caller.
+  using Subject = std::tuple<Rule, std::string, std::string, std::string>;
 
   std::vector<Finding> findings_;
   std::map<Subject, std::size_t> positions_;

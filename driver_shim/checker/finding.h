@@ -9,7 +9,7 @@
 
 namespace hcasim::checker {
 
-// One rule that a provider has broken on one queue. All but the count is of the first time.
+// One rule that a provider has broken in one way. All but the count is of the first time.
 struct Finding {
   bool operator==(const Finding&) const = default;
 

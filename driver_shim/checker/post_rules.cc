@@ -89,6 +89,8 @@ bool PostHearing::may_be_refused(const verbs::SendRequest& request) const {
   if (!offers(qp_->info.spec.service, opcode) || !court_.inspector.supports(qp_->info, request)) {
     return true;
   }
+  // Checksum offload is for a few kinds of QP, on the cards that have it at all.
+  if (request.ip_checksum) return true;
   if (opcode == hca::Opcode::bind_mw) {
     return court_.keys.check_bind(user(), request.bind).has_value();
   }

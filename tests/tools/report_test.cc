@@ -179,7 +179,8 @@ TEST_CASE("findings and a lack of calibration reach both reports from a point's 
                                     "node": "a", "srq": 64, "wqe": 0, "cycle": 99, "count": 2}])"_json);
   CHECK(written.at("uncalibrated") == R"(["x722"])"_json);
   CHECK_THAT(tools::terminal_report(outcome),
-             Contains("\ntavor-recv-unlinked: no link (on a, 2 times, first at cycle 99)\n") &&
+             Contains("\ntavor-recv-unlinked: no link (on a, SRQ 0x40, slot 0, 2 times, first at "
+                      "cycle 99)\n") &&
                  Contains("The x722 is uncalibrated"));
 }
 

@@ -48,9 +48,10 @@ CHECKED_TEST(any_card, "a full queue must refuse with an errno, and point at the
   CHECK_THAT(report(), Catch::Contains("not an errno") && Catch::Contains("did not point"));
 }
 
-CHECKED_TEST(any_card, "a valid send may be refused only before its QP is ready") {
+CHECKED_TEST(any_card,
+             "a valid send may be refused only before its QP is ready, or for a checksum") {
   run([&] {
-    const verbs::SendRequest request{.local = {a.patterned(64).whole()}};
+    verbs::SendRequest request{.local = {a.patterned(64).whole()}};
     const auto refuse_on = [&](const End& end) {
       tell_of_post(*this, {.queue = verbs::send_queue(end.qp.number()),
                            .sends = {&request, 1},
@@ -59,7 +60,10 @@ CHECKED_TEST(any_card, "a valid send may be refused only before its QP is ready"
                            .caller = "main+0x10"});
     };
     refuse_on(make_end(a));
+    request.ip_checksum = true;
+    refuse_on(connect().a);
     REQUIRE(report().empty());
+    request.ip_checksum = false;
     refuse_on(connect().a);
   });
   REQUIRE(broken() == Rules{"post-result-wrong"});

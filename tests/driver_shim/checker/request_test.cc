@@ -73,19 +73,19 @@ CHECKED_TEST(any_card, "an empty entry may be left out of a WQE") {
   CHECK(report().empty());
 }
 
-CHECKED_TEST(any_card, "the same fault on the same queue is counted") {
+CHECKED_TEST(any_card, "the same fault is counted, on whichever queue") {
   run([&] {
-    const Ends ends = connect();
     const SendRequest written = write_between(a.patterned(64), b.patterned(64));
     SendRequest asked = written;
     claim_request(provider_a, asked);
     for (int round = 0; round < 3; ++round) {
       asked.remote.address += 0x1a;
-      ends.a.complete(written);
+      connect().a.complete(written);
     }
   });
   REQUIRE(checker.findings().size() == 1);
   CHECK(checker.findings().front().count == 3);
+  CHECK_THAT(report(), Catch::Contains("(on a, QP 0x") && Catch::Contains(", slot "));
 }
 
 CHECKED_TEST(any_card, "inline data must be the request's entries, joined in order") {
