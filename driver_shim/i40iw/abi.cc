@@ -100,6 +100,9 @@ class Abi final : public hosting::uverbs::ProviderAbi {
     return claim(spec, IRDMA_MEMREG_TYPE_QP);
   }
 
+  std::uint64_t extent(const verbs::CqSpec& spec) const override { return buffer_bytes(spec); }
+  std::uint64_t extent(const verbs::QpSpec& spec) const override { return buffer_bytes(spec); }
+
   Errno finish_modify(verbs::Qpn qpn, const ProviderData& data) override {
     const auto request = data.read<irdma_modify_qp_req>();
     Errno outcome = Errno::ok;

@@ -7,7 +7,8 @@ add_subdirectory(verbs)
 function(exec_test name)
   add_test(NAME "exec: ${name}"
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/sandbox $<TARGET_FILE:hcasim>
-                   $<TARGET_FILE:hcasim_preload> $<TARGET_FILE:exec_tests> -- ${ARGN})
+                   $<TARGET_FILE:hcasim_preload> $<TARGET_FILE:exec_tests>
+                   $<TARGET_FILE:faulty_provider> -- ${ARGN})
   set_tests_properties("exec: ${name}" PROPERTIES LABELS exec TIMEOUT 180)
   if(name MATCHES "pyverbs|ib_[a-z]+_(lat|bw)")
     set_property(TEST "exec: ${name}" APPEND PROPERTY LABELS slow)
@@ -39,7 +40,7 @@ function(exec_device device)
     list(APPEND starters script)
     set(timed_runs 5)
   endif()
-  set(hosted hcasim exec --device ${device} --)
+  set(hosted hcasim exec --strict --device ${device} --)
   set(server "-p $PORT -d ${card_PREFIX}1")
   set(client "-p $PORT -d ${card_PREFIX}0")
 
@@ -51,6 +52,8 @@ function(exec_device device)
   set(cases exec_tests --warn NoTests ${selection})
   exec_test("${device} verbs cases" ${hosted} ${cases})
   exec_test("${device} verbs cases, with wrapped ops" env HCASIM_CAPTURE=wrap ${hosted} ${cases})
+  exec_test("${device} verbs cases, with the order of stores" env HCASIM_STORE_ORDER=1 ${hosted}
+            ${cases})
 
   set(rping "rping -p $PORT -a 127.0.0.2 -C 10 -vV")
   exec_pair(${device} rping "rdma-ping-9:" "${rping} -s" "${rping} -c")
@@ -117,4 +120,5 @@ exec_device(x722 PREFIX irdma PYVERBS 26 LACKS ib uc ud xrc srq atomics mw2 LATE
             DEVINFO transport=iWARP vendor_id=0x8086 link_layer=Ethernet max_sge=3 max_sge_rd=1
                     atomic_cap=ATOMIC_NONE)
 
+exec_test("a faulty provider is found out" check_findings)
 exec_test("two runs at once do not meet" check_two_runs)

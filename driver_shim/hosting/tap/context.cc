@@ -29,6 +29,10 @@ Kind* Context::find(std::uint32_t handle) {
   return found == queues_.end() ? nullptr : std::get_if<Kind>(&found->second);
 }
 
+void Context::made(std::uint32_t handle, const Queue& queue, std::uint64_t extent) {
+  unreported_.insert_or_assign(handle, std::pair{queue, extent});
+}
+
 void Context::resizing(std::uint32_t handle, const verbs::CqSpec& spec) {
   const auto* cq = find<verbs::CqInfo>(handle);
   if (cq == nullptr) return;
@@ -98,8 +102,10 @@ std::optional<QueueMemory> Context::ended(const ProviderCall& call,
 std::optional<QueueMemory> Context::created(const ProviderCall& call) {
   const auto made = unreported_.extract(call.handle);
   if (made.empty()) return std::nullopt;
-  Queue& queue = queues_.insert_or_assign(call.handle, made.mapped()).first->second;
-  return std::visit([&](auto& info) { return announce(info, call); }, queue);
+  Queue& queue = queues_.insert_or_assign(call.handle, made.mapped().first).first->second;
+  QueueMemory memory = std::visit([&](auto& info) { return announce(info, call); }, queue);
+  memory.front().bytes = std::max(memory.front().bytes, made.mapped().second);
+  return memory;
 }
 
 QueueMemory Context::announce(verbs::CqInfo& cq, const ProviderCall& call) {

@@ -29,9 +29,8 @@ class Context {
   ~Context() = default;
 
   // From the kernel's side.
-  void made(std::uint32_t handle, const Queue& queue) {
-    unreported_.insert_or_assign(handle, queue);
-  }
+  // `extent` is as ProviderAbi gives it.
+  void made(std::uint32_t handle, const Queue& queue, std::uint64_t extent = 0);
   void resizing(std::uint32_t handle, const verbs::CqSpec& spec);
   void removed(std::uint32_t handle);
   void close();
@@ -65,7 +64,7 @@ class Context {
   const ObservedMemory& memory_;
   verbs::ContextInfo info_;
   // These three are by handle.
-  std::map<std::uint32_t, Queue> unreported_;
+  std::map<std::uint32_t, std::pair<Queue, std::uint64_t>> unreported_;
   std::map<std::uint32_t, Queue> queues_;
   std::map<std::uint32_t, verbs::CqSpec> resizes_;
   AddressHandles address_handles_;

@@ -39,10 +39,12 @@ Errno File::create_cq_ex(Call& call, const ib_uverbs_ex_create_cq& request) {
   const std::uint32_t handle = objects_.add(CqObject{*cqn, spec.entries});
   events_.watch({Events::Kind::cq, raw(*cqn), handle}, request.user_handle, channel);
   if (tap_) {
-    tap_->made(handle, verbs::CqInfo{.context = context(),
-                                     .cqn = *cqn,
-                                     .spec = spec,
-                                     .arm_record = abi_->arm_record(call.provider())});
+    tap_->made(handle,
+               verbs::CqInfo{.context = context(),
+                             .cqn = *cqn,
+                             .spec = spec,
+                             .arm_record = abi_->arm_record(call.provider())},
+               abi_->extent(spec));
   }
   abi_->describe(*cqn, spec, call.provider());
   ib_uverbs_ex_create_cq_resp reply{};

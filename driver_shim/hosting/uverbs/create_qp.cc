@@ -120,7 +120,8 @@ Errno File::add_qp(Call& call, const QpObject& qp, std::uint64_t user_handle,
                verbs::QpInfo{.context = context(),
                              .qpn = qp.qpn,
                              .spec = *spec,
-                             .send_record = abi_->send_record(call.provider())});
+                             .send_record = abi_->send_record(call.provider())},
+               abi_->extent(*spec));
   }
   return call.answer(reply);
 }

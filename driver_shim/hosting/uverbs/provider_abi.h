@@ -85,6 +85,9 @@ class ProviderAbi {
                       const ProviderData& data) = 0;
   virtual Errno shape(verbs::QpSpec& spec, QpCapacity& capacity, const ProviderData& data) = 0;
 
+  // How much of the provider's memory a queue has, from its buffer on. Zero stands for its rings.
+  virtual std::uint64_t extent(const verbs::CqSpec& /*spec*/) const { return 0; }
+  virtual std::uint64_t extent(const verbs::QpSpec& /*spec*/) const { return 0; }
   // A CQ's or a QP's second doorbell record, if the request that makes it names one.
   virtual std::optional<host::VirtualAddress> arm_record(const ProviderData& /*data*/) const {
     return std::nullopt;

@@ -19,3 +19,8 @@ add_executable(exec_tests $<TARGET_OBJECTS:test_runner>
 )
 target_link_libraries(exec_tests PRIVATE verbs_fixture)
 add_dependencies(exec_tests hcasim)
+
+find_library(MLX4_LIBRARY mlx4 REQUIRED)
+add_executable(faulty_provider $<TARGET_OBJECTS:test_runner> faulty_provider.cc)
+target_link_libraries(faulty_provider PRIVATE verbs_fixture ${MLX4_LIBRARY} ${CMAKE_DL_LIBS})
+add_dependencies(exec_tests faulty_provider)
