@@ -10,7 +10,7 @@ function(exec_test name)
                    $<TARGET_FILE:hcasim_preload> $<TARGET_FILE:exec_tests>
                    $<TARGET_FILE:faulty_provider> -- ${ARGN})
   set_tests_properties("exec: ${name}" PROPERTIES LABELS exec TIMEOUT 180)
-  if(name MATCHES "pyverbs|ib_[a-z]+_(lat|bw)")
+  if(name MATCHES "pyverbs|ib_[a-z]+_(lat|bw)|order of stores")
     set_property(TEST "exec: ${name}" APPEND PROPERTY LABELS slow)
   endif()
 endfunction()
@@ -24,23 +24,25 @@ function(exec_pair device name pattern server client)
 endfunction()
 
 # exec_device(DEVICE PREFIX text PYVERBS count LACKS feature... DEVINFO field=value...
-#             [LATENCY_OPTIONS text] [THOROUGH])
+#             [LATENCY_OPTIONS text] [ALLOW rule...] [THOROUGH])
 # Runs everything that the device has the features for. Those are also the tags of the cases:
 #   ib            the InfiniBand transport, whose QPs connect without rdma_cm
 #   iwarp         the other transport
 #   uc, ud, xrc   those services
 #   srq, atomics
 #   mw1, mw2      memory windows of each type
+# All run with --strict. ALLOW has the provider's known faults, which only the cases and pyverbs meet.
 # THOROUGH adds the variations that try hosting more than the card.
 function(exec_device device)
-  cmake_parse_arguments(PARSE_ARGV 1 card THOROUGH "PREFIX;PYVERBS;LATENCY_OPTIONS" "DEVINFO;LACKS")
+  cmake_parse_arguments(PARSE_ARGV 1 card THOROUGH "PREFIX;PYVERBS;LATENCY_OPTIONS" "DEVINFO;LACKS;ALLOW")
   set(starters server)
   set(timed_runs 2)
   if(card_THOROUGH)
     list(APPEND starters script)
     set(timed_runs 5)
   endif()
-  set(hosted hcasim exec --strict --device ${device} --)
+  list(TRANSFORM card_ALLOW PREPEND --allow=)
+  set(hosted hcasim exec --strict ${card_ALLOW} --device ${device} --)
   set(server "-p $PORT -d ${card_PREFIX}1")
   set(client "-p $PORT -d ${card_PREFIX}0")
 
@@ -112,9 +114,10 @@ exec_device(connectx3 PREFIX mlx4_ PYVERBS 86 LACKS iwarp THOROUGH
                     max_qp_wr=16351 max_cqe=4194303 device_cap_flags=0x057e9c66
                     atomic_cap=ATOMIC_HCA active_width=4X)
 
-exec_device(tavor PREFIX mthca PYVERBS 64 LACKS iwarp xrc mw1 mw2
+# libmthca refuses a request with -1, and not with an errno.
+exec_device(tavor PREFIX mthca PYVERBS 64 LACKS iwarp xrc mw1 mw2 ALLOW post-result-wrong
             DEVINFO vendor_id=0x02c9 vendor_part_id=23108 link_layer=InfiniBand max_mtu=2048)
-exec_device(arbel PREFIX mthca PYVERBS 64 LACKS iwarp xrc mw1 mw2
+exec_device(arbel PREFIX mthca PYVERBS 64 LACKS iwarp xrc mw1 mw2 ALLOW post-result-wrong
             DEVINFO vendor_id=0x02c9 vendor_part_id=25218 link_layer=InfiniBand max_mtu=2048)
 exec_device(x722 PREFIX irdma PYVERBS 26 LACKS ib uc ud xrc srq atomics mw2 LATENCY_OPTIONS "-I 48"
             DEVINFO transport=iWARP vendor_id=0x8086 link_layer=Ethernet max_sge=3 max_sge_rd=1

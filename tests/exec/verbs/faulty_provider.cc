@@ -23,18 +23,17 @@ struct Fault {
 };
 Fault fault;
 
-// Every WQE that this posts is its queue's first.
+// The meddlers get the send queue's first WQE.
 void send_with(Hosts& hosts, const Fault& chosen) {
   Link link{hosts};
   mlx4dv_qp layout{};
   mlx4dv_obj object{.qp = {link.requester.qp(), &layout}};
   REQUIRE(mlx4dv_init_obj(&object, MLX4DV_OBJ_QP) == 0);
-  link.responder.post_receive({hosts.server.at(0, 8)});
+  for (int i = 0; i < 2; ++i) link.responder.post_receive({hosts.server.at(0, 8)});
 
   // A list does not go by BlueFlame, which has locks of its own.
   const Slice data = hosts.client.fresh(0, 8);
   const Request send = request::send({data});
-  link.responder.post_receive({hosts.server.at(0, 8)});
   fault = chosen;
   fault.wqe = static_cast<std::uint32_t*>(layout.buf.buf) + layout.sq.offset / 4;
   const std::vector<WrId> ids = link.requester.post_list({send, send});
@@ -46,6 +45,7 @@ void send_with(Hosts& hosts, const Fault& chosen) {
 
 void store_count_again(volatile std::uint32_t* wqe) {
   const std::uint32_t count = wqe[byte_count_word];
+  wqe[byte_count_word] = ~count;
   wqe[byte_count_word] = count;
 }
 
