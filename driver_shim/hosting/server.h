@@ -51,6 +51,9 @@ class Server {
   // comes from the io_context, outside the simulation.
   void on_listen(std::function<void()> handler);
 
+  // Called often, outside the simulation: after each message, and each stretch of simulating.
+  void on_step(std::function<void()> handler);
+
   // For the owner's signals and timers. Only run() may run it.
   boost::asio::io_context& io();
   // Serves programs and advances the simulation until stop(), then releases the files of those that

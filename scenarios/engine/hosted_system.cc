@@ -50,7 +50,7 @@ std::vector<hosting::HostedNode> hosted_nodes(System& system, IdleVerbFaults& id
 
 struct HostedSystem::Parts {
   Parts(const Scenario& scenario, const HostingOptions& options)
-      : system{scenario, {.pcap = options.pcap}} {
+      : system{scenario, {.check = options.check, .pcap = options.pcap}} {
     system.key_historian().narrate_to(options.explain);
     system.boot();
     nodes = hosted_nodes(system, idle_verb_faults);
@@ -76,6 +76,10 @@ HostedSystem::HostedSystem(const Scenario& scenario, const HostingOptions& optio
 HostedSystem::~HostedSystem() = default;
 
 hosting::Server& HostedSystem::server() { return *parts_->server; }
+
+const std::vector<checker::Finding>& HostedSystem::findings() {
+  return parts_->system.checker().findings();
+}
 
 PointResult HostedSystem::finish() {
   parts_->system.end_hosting();

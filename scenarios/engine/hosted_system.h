@@ -22,6 +22,7 @@ struct HostingOptions {
   std::filesystem::path folder;  // private to this run
   bool timed = false;
   std::optional<std::filesystem::path> pcap;
+  bool check = true;
   Listener warn;
   Listener explain;  // hears why a card has refused a key, as it happens; may be empty
 };
@@ -37,6 +38,8 @@ class HostedSystem {
   ~HostedSystem();
 
   hosting::Server& server();
+  // So far.
+  const std::vector<checker::Finding>& findings();
   // Once the server has stopped: ends the capture, and gives the metrics and notes.
   PointResult finish();
 

@@ -85,6 +85,9 @@ void add_exec(CLI::App& app, Action& action, std::vector<std::string> program) {
       ->delimiter(',');
   exec->add_flag("--store-order", arguments->store_order,
                  "Also check the order of the provider's stores, which is slower");
+  exec->add_flag("--no-check", arguments->no_check,
+                 "Turn the checker off: faster, with no findings")
+      ->excludes("--strict", "--allow", "--store-order");
   exec->footer(
       "The options are followed by: -- PROGRAM [ARG...]\n"
       "Exit status: the program's, 1 if only --strict fails, or 125 if hcasim itself failed.\n"

@@ -61,6 +61,7 @@ struct Plan {
 scenarios::HostingOptions hosting_options(const Plan& plan) {
   scenarios::HostingOptions options{.folder = plan.folder, .timed = plan.arguments.timed};
   if (plan.arguments.pcap) options.pcap = capture_file(plan.arguments.out.value(), 0);
+  options.check = !plan.arguments.no_check;
   options.warn = tell_user;
   if (!plan.arguments.quiet) options.explain = tell_user;
   return options;
@@ -68,6 +69,8 @@ scenarios::HostingOptions hosting_options(const Plan& plan) {
 
 int simulate(const Plan& plan, const Heritage& heritage, int signal_pipe) {
   scenarios::HostedSystem system{plan.scenario, hosting_options(plan)};
+  FindingPrinter printer{plan.arguments};
+  system.server().on_step([&] { printer.print_new(system.findings()); });
   auto variables = system.server().environment();
   if (plan.arguments.store_order) variables[hosting::protocol::order_variable] = "1";
   const Launcher launcher{heritage, plan.preload_library, std::move(variables)};
@@ -81,12 +84,11 @@ int simulate(const Plan& plan, const Heritage& heritage, int signal_pipe) {
   if (verdict.failure) result.failures.push_back(*verdict.failure);
   if (verdict.server_failure) result.notes.push_back(*verdict.server_failure);
   if (verdict.was_killed) name_unfinished_calls(system.server().unfinished_calls(), result);
-  if (!judge_findings(plan.arguments, result) && verdict.status == 0)
-    verdict.status = raw(ExecStatus::findings);
+  if (!printer.conclude(result) && verdict.status == 0) verdict.status = raw(ExecStatus::findings);
   if (plan.arguments.out) {
     const std::string name = fs::path{plan.arguments.program.front()}.filename();
     write_atomically(fs::path{*plan.arguments.out} / "results.json",
-                     program_results_json(name, result, verdict.status));
+                     program_results_json(name, result, verdict.status, plan.arguments.allow));
   }
   return verdict.status;
 }

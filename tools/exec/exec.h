@@ -18,6 +18,7 @@ struct ExecArguments {
   bool strict = false;             // a finding that is not allowed fails the run
   std::vector<std::string> allow;  // names of rules
   bool store_order = false;
+  bool no_check = false;
 };
 
 // `hcasim exec`. Gives the exit status. It throws only for bad usage, before anything is started.

@@ -16,12 +16,29 @@ void check_allowed_rules(const ExecArguments& arguments) {
   }
 }
 
-bool judge_findings(const ExecArguments& arguments, scenarios::PointResult& result) {
+bool FindingPrinter::is_allowed(const checker::Finding& finding) const {
+  return std::ranges::count(arguments_.allow, sim::name_of(finding.rule)) != 0;
+}
+
+bool FindingPrinter::is_shown(const checker::Finding& finding) const {
+  return !is_allowed(finding) && (arguments_.strict || !arguments_.quiet);
+}
+
+void FindingPrinter::print_new(const std::vector<checker::Finding>& findings) {
+  while (counts_seen_.size() < findings.size()) {
+    const checker::Finding& finding = findings[counts_seen_.size()];
+    if (is_shown(finding)) std::fputs(in_full(finding).c_str(), stderr);
+    counts_seen_.push_back(finding.count);
+  }
+}
+
+bool FindingPrinter::conclude(scenarios::PointResult& result) {
+  print_new(result.findings);
   bool passed = true;
-  for (const checker::Finding& finding : result.findings) {
-    if (std::ranges::count(arguments.allow, sim::name_of(finding.rule)) != 0) continue;
-    if (arguments.strict || !arguments.quiet) std::fputs(in_full(finding).c_str(), stderr);
-    if (!arguments.strict) continue;
+  for (std::size_t index = 0; const checker::Finding& finding : result.findings) {
+    if (finding.count != counts_seen_[index++] && is_shown(finding))
+      tell_user("in all: " + to_string(finding));
+    if (!arguments_.strict || is_allowed(finding)) continue;
     result.failures.push_back(to_string(finding));
     passed = false;
   }

@@ -88,9 +88,13 @@ std::string results_json(const Outcome& outcome) {
 }
 
 std::string program_results_json(const std::string& name, const scenarios::PointResult& point,
-                                 int exit_status) {
+                                 int exit_status, const std::vector<std::string>& allowed_rules) {
   Json only = point_json(Json::object(), point, name);
   only["exit_status"] = exit_status;
+  for (Json& finding : only["findings"]) {
+    const auto rule = finding.at("rule").get<std::string>();
+    finding["allowed"] = std::ranges::count(allowed_rules, rule) != 0;
+  }
   return document(name, point.passed(), Json::array({std::move(only)}));
 }
 

@@ -10,6 +10,6 @@ namespace hcasim::tools {
 std::string results_json(const Outcome& outcome);
 // The same for `hcasim exec`, whose one point is the program.
 std::string program_results_json(const std::string& name, const scenarios::PointResult& point,
-                                 int exit_status);
+                                 int exit_status, const std::vector<std::string>& allowed_rules);
 
 }  // namespace hcasim::tools

@@ -21,6 +21,7 @@ constexpr unsigned first_uverbs_minor = 192;
 
 constinit std::array<Seat, 64> seats;
 constinit std::atomic<std::size_t> seats_given = 0;
+constinit std::atomic<bool> is_checked = false;
 constinit Registry<WatchedContext> watched_contexts;
 constinit Registry<WatchedQueue> watched_queues;
 constinit Registry<protocol::CallerName> caller_names;
@@ -108,11 +109,12 @@ WatchedQueue* find_queue(const void* queue) {
 
 void watch_queue(const void* queue, const WatchedQueue& watched) {
   watched_queues.set(key_of(queue), watched);
+  if (watched.is_known) is_checked = true;
 }
 
 Turn::Turn(const ibv_context* context) {
   const WatchedContext* watched = find_context(context);
-  if (watched == nullptr || has_turn || !take_seat(*watched->seat)) return;
+  if (!is_checked || watched == nullptr || has_turn || !take_seat(*watched->seat)) return;
   seat_ = watched->seat;
   has_turn = true;
 }

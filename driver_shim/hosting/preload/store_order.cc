@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "driver_shim/hosting/preload/instructions.h"
 #include "driver_shim/hosting/preload/interpose.h"
@@ -35,6 +36,7 @@ struct Tracer {
   Signals outer_mask = 0;
   std::size_t step_count = 0;
   bool is_lost = false;
+  bool has_warned = false;
 
   greg_t instruction = 0;  // Being stepped, or zero.
   bool repeats = false;
@@ -204,6 +206,8 @@ std::span<const protocol::Step> finish_trace() {
   count_page_changes();
   tracer.pages = {};
   change_signal_mask(SIG_SETMASK, tracer.outer_mask);
+  if (tracer.is_lost && !std::exchange(tracer.has_warned, true))
+    warn("a call made too many stores to record, so the order of such calls is not checked");
   return {traced_steps.data(), tracer.is_lost ? 0 : tracer.step_count};
 }
 

@@ -36,6 +36,7 @@ class Server::State {
 
   std::filesystem::path folder;
   std::function<void()> on_listen = [] {};
+  std::function<void()> on_step = [] {};
   bool stopped = false;
   Kernel kernel;
   std::list<Connection> connections;
@@ -69,6 +70,8 @@ std::map<std::string, std::string> Server::environment() const {
 
 void Server::on_listen(std::function<void()> handler) { state_->on_listen = std::move(handler); }
 
+void Server::on_step(std::function<void()> handler) { state_->on_step = std::move(handler); }
+
 boost::asio::io_context& Server::io() { return state_->kernel.io; }
 
 void Server::run() {
@@ -79,6 +82,7 @@ void Server::run() {
   while (!state_->stopped) {
     kernel.pacer->step();
     state_->tidy();
+    state_->on_step();
   }
   state_->stopped = false;
   kernel.io.poll();
