@@ -1,4 +1,6 @@
 // Rings and counters that wrap, and lists too long for one doorbell.
+#include <thread>
+
 #include "tools/validate/cases/catalogue.h"
 
 namespace hcasim::validate {
@@ -88,6 +90,19 @@ void store_order(Hosts& hosts, ibv_qp_type type) {
   }
 }
 
+// The card is still fetching, working, or just going idle when the next post comes.
+void post_while_busy(Hosts& hosts) {
+  using std::chrono::nanoseconds;
+  Link link{hosts};
+  for (nanoseconds gap{0}; gap < std::chrono::microseconds{20}; gap = 2 * gap + nanoseconds{50}) {
+    for (int post = 0; post < 8; ++post) {
+      link.post({plain_write});
+      std::this_thread::sleep_for(gap);
+    }
+    link.drain();
+  }
+}
+
 }  // namespace
 
 void add_ring_cases(Catalogue& catalogue) {
@@ -100,6 +115,8 @@ void add_ring_cases(Catalogue& catalogue) {
     catalogue.push_back({fmt::format("list-{}", length), "that many sends or receives in one post",
                          [=](Hosts& hosts) { long_lists(hosts, length); }});
   }
+  catalogue.push_back({"busy-post", "posts at many intervals, while the card is at work",
+                       post_while_busy, needs::nothing, protocol::timed});
   add_for_each_service(catalogue, "order", "the order of stores for every opcode", store_order);
   for (auto each = catalogue.end() - 3; each != catalogue.end(); ++each) {
     each->mode = protocol::store_order;
