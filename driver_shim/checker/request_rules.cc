@@ -196,14 +196,23 @@ void Comparison::compare_destination(const verbs::Destination& asked, bool knows
   const verbs::Destination& said = wqe_.says.destination;
   compare(Role::destination_qpn, "the destination QP", said.qpn, asked.qpn);
   compare(Role::destination_qkey, "the Q_Key", said.qkey, asked.qkey);
-  if (!knows_path) return;
+  // A number that is too wide for its field is the application's own mistake.
+  constexpr std::uint8_t max_path_bits = 0x7f;
+  constexpr std::uint32_t max_flow_label = 0xfffff;
+  if (!knows_path || asked.path.source_path_bits > max_path_bits) return;
   const Role path = Role::destination_path;
   compare(path, "the destination LID", said.path.dlid, asked.path.dlid);
   compare(path, "the service level", said.path.service_level, asked.path.service_level);
+  compare(path, "the source path bits", said.path.source_path_bits, asked.path.source_path_bits);
+  compare(path, "the static rate", said.path.static_rate, asked.path.static_rate);
   compare(path, "the GRH flag", said.path.grh.has_value(), asked.path.grh.has_value());
   if (!said.path.grh || !asked.path.grh) return;
   compare(path, "the GID prefix", said.path.grh->dgid.prefix, asked.path.grh->dgid.prefix);
   compare(path, "the GUID", said.path.grh->dgid.guid, asked.path.grh->dgid.guid);
+  if (asked.path.grh->flow_label > max_flow_label) return;
+  compare(path, "the flow label", said.path.grh->flow_label, asked.path.grh->flow_label);
+  compare(path, "the traffic class", said.path.grh->traffic_class, asked.path.grh->traffic_class);
+  compare(path, "the hop limit", said.path.grh->hop_limit, asked.path.grh->hop_limit);
 }
 
 // A bad entry that the request asked for is the application's own mistake.
