@@ -125,7 +125,9 @@ void Comparison::compare_flags(const SendRequest& request, bool signal_all) cons
   if (request.fence || !hca::is_key_operation(request.opcode)) {
     compare_flag(Role::fence, "the fence", says.fence, request.fence);
   }
-  compare_flag(Role::checksum, "checksum offload", says.ip_checksum, request.ip_checksum);
+  // Only a datagram can have its checksums made for it. Elsewhere a provider ignores the flag.
+  compare_flag(Role::checksum, "checksum offload", says.ip_checksum,
+               request.ip_checksum && service_ == hca::Service::ud);
 }
 
 void Comparison::compare_operands(const SendRequest& request) const {

@@ -51,6 +51,7 @@ void interpret_control(const ControlSegment& control, verbs::SendRequest& says) 
   says.signaled = control.get<S::completion>() == S::signalled;
   says.solicited = control.get<S::solicited>();
   says.fence = control.get<S::fence>();
+  says.ip_checksum = control.get<Checksums>() != 0;
   says.immediate = control.get<S::immediate>();
   says.invalidate = control.get<S::invalidate_key>();
   says.remote_srq = control.get<S::xrc_srqn>();

@@ -99,6 +99,7 @@ verbs::SendRequest read_send(const ObservedMemory& memory, const ibv_send_wr& wr
                              .solicited = (wr.send_flags & IBV_SEND_SOLICITED) != 0,
                              .fence = (wr.send_flags & IBV_SEND_FENCE) != 0,
                              .inline_data = (wr.send_flags & IBV_SEND_INLINE) != 0};
+  request.ip_checksum = (wr.send_flags & IBV_SEND_IP_CSUM) != 0;
   read_operands(memory, wr, request);
   return request;
 }

@@ -27,6 +27,12 @@ TEST_CASE("mlx4: an opcode must be known") {
   CHECK(with_field<Control::opcode>(0, WqeOpcode::rdma_write, plain_write).empty());
 }
 
+TEST_CASE("mlx4: checksums are made only on request") {
+  using Checksums = Control::Bits<std::uint8_t, 0x8, 5, 4>;
+  CHECK(with_field<Checksums>(0, 3, plain_write) == Rules{"wr-flags-mismatch ctrl.checksums"});
+  CHECK(with_field<Checksums>(0, 0, plain_write).empty());
+}
+
 TEST_CASE("mlx4: an operation has the segments that it needs, and no others") {
   const auto read = [](Rig& rig) {
     SendRequest request = rig.write();
