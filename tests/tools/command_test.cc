@@ -53,7 +53,7 @@ TEST_CASE_METHOD(Workspace, "bad usage has status 2 and says why on standard err
       {{"run", "empty"}, "no .yaml file is beneath empty"},
       {{"exec"}, "exec needs a program"},
       {{"exec", "true"}, "the program goes after --"},
-      {{"exec", "--strict", "--", "true"}, "exec has no option '--strict'"},
+      {{"exec", "--fast", "--", "true"}, "exec has no option '--fast'"},
       {{"exec", "--pcap", "--", "true"}, "--pcap requires --out"},
       {{"exec", "--server", "", "--", "true"}, "--server needs a command"},
       {{"exec", "--device", "conectx3", "--", "true"}, "did you mean 'connectx3'?"},

@@ -61,7 +61,7 @@ TEST_CASE_METHOD(Validating, "a finding that is allowed is reported, and does no
   CHECK(results().at("points").at(0).at("findings").at(0).at("allowed") == true);
 }
 
-TEST_CASE_METHOD(Validating, "--seed chooses a mix, and the report says what it could not see") {
+TEST_CASE_METHOD(Validating, "a seed chooses a mix, and the report says what it could not see") {
   const auto metrics_with = [this](const std::string& seed) {
     const Finished run = validate({"--case", "mix-1", "--seed", seed});
     CHECK(run.status == 0);
@@ -74,7 +74,7 @@ TEST_CASE_METHOD(Validating, "--seed chooses a mix, and the report says what it 
   CHECK(metrics_with("8") != first);
 }
 
-TEST_CASE_METHOD(Validating, "--libdir gives the provider, or says that it cannot") {
+TEST_CASE_METHOD(Validating, "a libdir gives the provider, or says that it cannot") {
   REQUIRE(validate({"--case", "both-ways"}).status == 0);
   const std::filesystem::path installed = results().at("provider").get<std::string>();
   create_directories(path("my lib"));
