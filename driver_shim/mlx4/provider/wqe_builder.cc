@@ -126,8 +126,8 @@ void WqeBuilder::append_operation(const SendRequest& request) {
   if (opcode == Opcode::local_inv) append(local_invalidate_segment(request.invalidate));
 }
 
-// A count of 0 would mean 2 GiB, so an empty segment is written as empty inline data. A scatter list
-// may have none, so there it is left out.
+// A count of 0 would mean 2 GiB, so an empty segment is written as empty inline data. A scatter
+// list may have none, so there it is left out.
 void WqeBuilder::append_data(const SendRequest& request) {
   for (const verbs::Sge& sge : request.local) {
     if (sge.length == 0 && hca::is_read_or_atomic(request.opcode)) continue;
