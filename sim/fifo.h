@@ -22,6 +22,8 @@ class Fifo {
 
   bool empty() const { return entries_.empty(); }
   bool full() const { return entries_.size() >= depth_; }
+  std::size_t size() const { return entries_.size(); }
+  const T& operator[](std::size_t place) const { return entries_[place].item; }
   Time ready_at() const { return empty() ? never : entries_.front().ready; }
   T& front() { return entries_.front().item; }
   const T& front() const { return entries_.front().item; }

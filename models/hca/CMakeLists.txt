@@ -1,4 +1,5 @@
 target_sources(hcasim_models PRIVATE
+  context_cache.cc
   core.cc
   data_mover.cc
   deadlines.cc

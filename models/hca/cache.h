@@ -15,6 +15,8 @@ namespace hcasim::hca {
 template <typename Value>
 class Cache {
  public:
+  static constexpr std::uint32_t ways = 8;
+
   Cache(Chip& chip, CacheKind kind, std::uint32_t lines)
       : chip_{chip}, kind_{kind}, sets_{std::max(1U, lines / ways)}, lines_(sets_ * ways) {}
 
@@ -31,8 +33,7 @@ class Cache {
     }
     line->last_used = ++uses_;
     if (line->ready > turn.now) {
-      const bool on_card = chip_.traits().table_memory != nullptr;
-      chip_.trace(turn, on_card ? sim::Activity::card : sim::Activity::pcie, turn.now, line->ready);
+      trace_wait(turn, line->ready);
       turn.retry_at = line->ready;
       return nullptr;
     }
@@ -84,7 +85,6 @@ class Cache {
   void clear() { std::ranges::fill(lines_, Line{}); }
 
  private:
-  static constexpr std::uint32_t ways = 8;
   static constexpr std::uint64_t vacant = UINT64_MAX;
 
   struct Line {
@@ -123,8 +123,17 @@ class Cache {
     chip_.probes.cache_missed.emit({kind_});
     line->tag = tag;
     line->fill = chip_.simulation.buffers.take();
-    line->ready = chip_.read_table(home, line->fill);
+    line->ready = chip_.read_table(home, line->fill) + fill_time();
     return line;
+  }
+
+  Time fill_time() const { return chip_.clock.duration(chip_.config.cache_fill); }
+
+  void trace_wait(const Turn& turn, Time ready) const {
+    const bool on_card = chip_.traits().table_memory != nullptr;
+    const Time crossed = on_card ? turn.now : std::max(turn.now, ready - fill_time());
+    chip_.trace(turn, sim::Activity::pcie, turn.now, crossed);
+    chip_.trace(turn, sim::Activity::card, crossed, ready);
   }
 
   Chip& chip_;

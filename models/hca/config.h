@@ -39,6 +39,7 @@ struct Config {
   std::uint32_t wqe_fetch_bytes = 0;
   std::uint32_t wqe_prefetch = 0;
   std::uint32_t receive_prefetch = 0;
+  Cycles receive_scatter{};
 
   std::uint32_t key_fifo_depth = 0;
   Cycles bind{};
@@ -46,11 +47,16 @@ struct Config {
   Cycles fast_register_page{};
   Cycles invalidate{};
   Cycles command{};
+  Cycles command_add_key{};
+  Cycles command_remove_key{};
   Cycles table_memory{};  // see Traits::table_memory
 
   std::uint32_t qp_cache_entries = 0;
+  std::uint32_t qp_cache_fills = 1;
+  std::uint32_t responder_cache_entries = 0;  // 0 if a responder needs the whole context
   std::uint32_t mpt_cache_entries = 0;
   std::uint32_t mtt_cache_entries = 0;
+  Cycles cache_fill{};
 
   bool memory_extensions = false;
   StrongOrdering strong_ordering = StrongOrdering::acknowledged;

@@ -17,6 +17,8 @@ class QpList {
 
   Time ready_at() const { return turns_.ready_at(); }
   QueuePair& front() { return *turns_.front(); }
+  std::size_t size() const { return turns_.size(); }
+  const QueuePair& operator[](std::size_t place) const { return *turns_[place]; }
 
   void add(QueuePair& qp, Time ready) {
     if (qp.*is_listed_) return;

@@ -28,6 +28,8 @@ struct CpuCosts {
   Time doorbell{};
   Time blueflame_chunk{};
   Time map_page{};
+  Time pin_page{};
+  Time unpin_page{};
   Time poll{};
   Time interrupt{};
   Time protocol{};

@@ -169,12 +169,21 @@ void add_pipeline(Table& table, hca::Config& card) {
   table.fifo("requester", card.requester.fifo_depth, "Request packets awaiting data or the link");
   table.stage("transmit", card.transmit, "move a packet onto the link");
   table.stage("receive", card.receive, "parse and check an arrived packet");
+  table.cycles("receive_scatter", card.receive_scatter, 0,
+               "Added to its interval by payload that follows a WQE's scatter list");
+  table.rows.back().optional = true;
   table.stage("reply", card.reply, "build an acknowledgement or read response");
   table.fifo("reply", card.reply.fifo_depth, "Replies awaiting data or the link");
   table.stage("retire", card.retire, "retire a finished WQE");
   table.stage("completion", card.completion, "build a CQE");
   table.fifo("completion", card.completion.fifo_depth, "CQEs waiting to be written");
   table.cycles("command", card.command, 1, "Firmware time for one command");
+  const std::size_t first = table.rows.size();
+  table.cycles("command_add_key", card.command_add_key, 0,
+               "Added for the command that makes a region or window");
+  table.cycles("command_remove_key", card.command_remove_key, 0,
+               "Added for the command that removes one");
+  table.make_optional(first);
 }
 
 void add_keys(Table& table, hca::Config& card) {
@@ -193,13 +202,22 @@ void add_keys(Table& table, hca::Config& card) {
   table.cycles("invalidate", card.invalidate, 1,
                "Key engine time for an invalidation, local or remote");
   table.make_optional(first);
+}
+
+void add_caches(Table& table, hca::Config& card) {
   table.count("qp_cache", card.qp_cache_entries, "entries", {8, 1 << 17}, "QP contexts on chip");
   table.count("mpt_cache", card.mpt_cache_entries, "entries", {8, 1 << 20}, "Keys on chip");
   table.count("mtt_cache", card.mtt_cache_entries, "entries", {64, 1 << 22},
               "Page translations on chip, in lines of 8");
+  const std::size_t first = table.rows.size();
+  table.count("qp_cache_fills", card.qp_cache_fills, "misses", {1, 8},
+              "QP contexts that a sending stage fetches at once");
+  table.count("responder_cache", card.responder_cache_entries, "entries", {8, 1 << 17},
+              "QPs whose state as a responder is on chip");
+  table.cycles("cache_fill", card.cache_fill, 0, "Added to the table's read by any cache miss");
   table.cycles("table_memory", card.table_memory, 1,
                "A cache miss, on a card that keeps its tables in its own memory");
-  table.rows.back().optional = true;
+  table.make_optional(first);
 }
 
 void add_pcie(Table& table, host::PcieConfig& pcie) {
@@ -229,6 +247,10 @@ void add_cpu(Table& table, host::CpuCosts& cpu) {
   table.time("cpu_blueflame_chunk", cpu.blueflame_chunk, "Pushing 64 bytes by BlueFlame");
   table.rows.back().optional = true;
   table.time("cpu_map_page", cpu.map_page, "Adding a page to a fast registration's list");
+  table.time("cpu_pin_page", cpu.pin_page, "Pinning and mapping a page of an ordinary region");
+  table.rows.back().optional = true;
+  table.time("cpu_unpin_page", cpu.unpin_page, "Releasing such a page");
+  table.rows.back().optional = true;
   table.time("cpu_poll", cpu.poll, "Reading a CQE, or other memory that the card just wrote");
   table.time("cpu_interrupt", cpu.interrupt, "From an interrupt to the code that waited for it");
   table.time("cpu_protocol", cpu.protocol, "Building or handling one iSCSI PDU");
@@ -249,6 +271,7 @@ std::vector<Parameter> parameters_of(NodeConfig& config) {
   add_pipeline(table, config.card);
   add_tcp(table, config.card.tcp);
   add_keys(table, config.card);
+  add_caches(table, config.card);
   add_pcie(table, config.pcie);
   add_cpu(table, config.cpu);
   return std::move(table.rows);

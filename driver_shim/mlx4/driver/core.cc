@@ -26,7 +26,8 @@ constexpr std::uint64_t wanted_events() {
 }  // namespace
 
 Core::Core(host::Host& host, hca::Lid lid)
-    : commands{host},
+    : cpu{host.cpu()},
+      commands{host},
       icm{host, commands},
       firmware{commands.query<QueryFw>(CommandOpcode::query_fw)},
       capabilities{start_firmware()},

@@ -51,6 +51,7 @@ class Core {
   std::uint32_t cqe_bytes() const;
   hca::Eqn eqn() const { return events_->number(); }
 
+  const host::CpuCosts& cpu;
   // In the order in which booting makes them.
   Commands commands;
   Icm icm;

@@ -4,7 +4,9 @@
 #include <limits>
 
 #include "driver_shim/verbs/limits.h"
+#include "models/host/pages.h"
 #include "models/mlx4/layouts/codes.h"
+#include "sim/thread.h"
 
 namespace hcasim::mlx4::driver {
 namespace {
@@ -43,6 +45,12 @@ Command removal(std::uint32_t slot) {
           .opcode_modifier = hw2sw_without_mailbox};
 }
 
+void spend_on_pages(const Mapping& mapping, Time each) {
+  if (mapping.memory == nullptr) return;
+  const std::uint64_t bytes = host::offset_in_page(mapping.address) + mapping.pinned_bytes;
+  sim::sleep_for(each * static_cast<std::int64_t>(host::pages_for(bytes)));
+}
+
 }  // namespace
 
 Keys::Keys(Core& core, verbs::Owners& owners)
@@ -56,6 +64,7 @@ Result<Keys::Backing> Keys::map(const verbs::RegionSpec& spec) {
         core_.mapper.map(owners_.memory_of(spec.pd), spec.address,
                          std::max<std::uint64_t>(spec.length, 1), spec.iova, use);
     if (!mapping) return mapping.error();
+    spend_on_pages(*mapping, core_.cpu.pin_page);
     return Backing{*mapping, use == host::Pin::writable};
   };
   Result<Backing> writable = attempt(host::Pin::writable);
@@ -174,7 +183,10 @@ Errno Keys::reregister_region(Key key, const verbs::RegionChange& change) {
     owners_.release(record.pd());
     std::swap(record, changed);
   }
-  if (change.range) core_.mapper.unmap(changed.backing.mapping);
+  if (change.range) {
+    spend_on_pages(changed.backing.mapping, core_.cpu.unpin_page);
+    core_.mapper.unmap(changed.backing.mapping);
+  }
   return outcome;
 }
 
@@ -183,6 +195,7 @@ Errno Keys::remove(Key key, bool is_window) {
   if (found == records_.end() || found->second.is_window() != is_window) return Errno::einval;
   // Bound windows are the only reason to keep a key: otherwise the card has lost it, or has failed.
   if (take_from_card(found->second.entry) == Errno::ebusy) return Errno::ebusy;
+  spend_on_pages(found->second.backing.mapping, core_.cpu.unpin_page);
   forget(found->first);
   return Errno::ok;
 }

@@ -10,6 +10,16 @@
 #include "models/hca/qp_rules.h"
 
 namespace hcasim::hca::ib {
+namespace {
+
+// A write names its own place. Other payload goes where a WQE's scatter list says.
+bool was_scattered(const Arrival& arrival) {
+  const wire::Operation operation = arrival.headers.operation;
+  return arrival.payload.moved != 0 &&
+         (operation == wire::Operation::send || operation == wire::Operation::read_response);
+}
+
+}  // namespace
 
 ReceiveStage::ReceiveStage(Core& core, fabric::Port& port) : PipelineStage{core}, port_{port} {
   pipeline_.loopback.set_consumer(*this);
@@ -69,6 +79,10 @@ void ReceiveStage::begin(Time now) {
 
 void ReceiveStage::end(Time now) {
   stay_busy(now, chip_.config.receive);
+  if (arrival_ && was_scattered(*arrival_)) {
+    stay_busy(now + chip_.clock.duration(chip_.config.receive.interval) +
+              chip_.clock.duration(chip_.config.receive_scatter));
+  }
   // The next packet needs room in the write buffer.
   if (arrival_ && arrival_->payload.moved != 0)
     stay_busy(chip_.pcie.write_room_at(arrival_->size()));
@@ -128,9 +142,10 @@ QueuePair* ReceiveStage::welcoming(Qpn qpn, const wire::Headers& headers) {
 }
 
 bool ReceiveStage::deliver(Turn& turn, QueuePair& qp, Arrival& arrival) {
-  if (!core_.contexts.load(turn, qp.qpn)) return false;
-  if (wire::is_response(arrival.headers.operation)) return on_response(core_, turn, qp, arrival);
-  return on_request(core_, turn, qp, arrival);
+  if (wire::is_response(arrival.headers.operation)) {
+    return core_.contexts.load(turn, qp.qpn) && on_response(core_, turn, qp, arrival);
+  }
+  return core_.contexts.load_responder(turn, qp.qpn) && on_request(core_, turn, qp, arrival);
 }
 
 }  // namespace hcasim::hca::ib

@@ -43,7 +43,7 @@ void FetchStage::serve(QueuePair& qp, Time now) {
   if (!has_more(qp.send)) qp.send.rung = false;
   if (qp.send.rung && qp.send.requests.size() < qp.context.send_ring.entries) {
     Turn turn = core_.turn_for(qp, qp.send.fetched, sim::Leg::send_queue);
-    if (!core_.contexts.load(turn, qp.qpn)) return stall(turn);
+    if (!core_.contexts.load_first(turn, pipeline_.to_fetch)) return stall(turn);
     const SlotRun run = core_.mover.locate(turn, qp.context.send_ring, qp.send.place().position);
     if (run.progress == Progress::stalled) return stall(turn);
 

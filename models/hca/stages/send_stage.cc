@@ -52,7 +52,8 @@ SendStage::Step SendStage::serve(QueuePair& qp) {
   const bool is_new = qp.send.next == qp.send.started;
   if (is_new && !may_start(qp, *request, turn)) return Step::blocked;
   turn.leg = sim::Leg::execution;
-  if (!core_.contexts.load(turn, qp.qpn) || !read_address_vector(turn, qp, *request)) {
+  if (!core_.contexts.load_first(turn, pipeline_.to_execute) ||
+      !read_address_vector(turn, qp, *request)) {
     stall(turn);
     return Step::stalled;
   }

@@ -31,7 +31,7 @@ Firmware::Firmware(sim::Simulation& simulation, const hca::Config& config, host:
       pcie_{pcie},
       icm_{icm},
       engine_{engine},
-      command_time_{engine.clock().duration(config.command)},
+      config_{config},
       commands_{config, port, icm, engine} {}
 
 void Firmware::write_hcr(std::uint32_t offset, ConstBytes word) {
@@ -78,7 +78,14 @@ void Firmware::read_input(Time now) {
   const std::uint32_t length = commands_.input_bytes(command_);
   const Time fetched =
       length == 0 ? now : pcie_.read(host::BusAddress{command_.in_param}, mailbox_, 0, length);
-  plan(Step::execute, fetched + command_time_);
+  plan(Step::execute, fetched + time_for(command_.opcode));
+}
+
+Time Firmware::time_for(CommandOpcode opcode) const {
+  Cycles extra{};
+  if (opcode == CommandOpcode::sw2hw_mpt) extra = config_.command_add_key;
+  if (opcode == CommandOpcode::hw2sw_mpt) extra = config_.command_remove_key;
+  return engine_.clock().duration(config_.command) + engine_.clock().duration(extra);
 }
 
 void Firmware::execute() {

@@ -30,6 +30,7 @@ class Firmware final : private sim::Stage {
   void plan(Step step, Time due);
 
   void read_input(Time now);
+  Time time_for(CommandOpcode opcode) const;
   void execute();
   Time retry_time() const;
   void find_page(Time now);
@@ -43,7 +44,7 @@ class Firmware final : private sim::Stage {
   host::Pcie& pcie_;
   const Icm& icm_;
   hca::Engine& engine_;
-  Time command_time_;
+  hca::Config config_;
   CommandSet commands_;
   Hcr hcr_;
 
