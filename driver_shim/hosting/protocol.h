@@ -25,7 +25,7 @@ inline constexpr const char* loopback_variable = "HCASIM_LOOPBACK";
 // When "1", the order of each provider call's accesses to queue memory is recorded.
 inline constexpr const char* order_variable = "HCASIM_STORE_ORDER";
 
-inline constexpr std::uint32_t version = 2;
+inline constexpr std::uint32_t version = 3;
 inline constexpr std::size_t max_payload = 8192;
 
 // Simulated time since the run began.
@@ -105,10 +105,11 @@ struct Store {
 
 // What the library adds to a thread's time. The simulator charges for stores and commands.
 struct Costs {
-  Picoseconds post_call = 0;  // For each post of sends.
-  Picoseconds post_send = 0;  // For each work request, before the doorbell.
-  Picoseconds post_recv = 0;  // For each work request.
-  Picoseconds poll = 0;       // For each completion.
+  Picoseconds post_call = 0;    // For each post of sends.
+  Picoseconds post_send = 0;    // For each work request, before the doorbell.
+  Picoseconds post_return = 0;  // For each post of sends, after the doorbell.
+  Picoseconds post_recv = 0;    // For each work request.
+  Picoseconds poll = 0;         // For each completion.
   Picoseconds clock_read = 0;
 };
 

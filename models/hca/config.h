@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "models/hca/iwarp/config.h"
+#include "sim/bytes.h"
 #include "sim/names.h"
 #include "sim/time.h"
 
@@ -23,6 +24,11 @@ struct StageTiming {
   std::uint32_t fifo_depth = 0;
 };
 
+// The latency of a stage that also copies `bytes`, in whole cycles.
+constexpr Cycles latency_with_copy(const StageTiming& stage, std::uint32_t bytes, Cycles per_kib) {
+  return Cycles{raw(stage.latency) + divide_up(raw(per_kib) * bytes, KiB)};
+}
+
 struct Config {
   std::uint32_t clock_mhz = 0;
 
@@ -34,6 +40,13 @@ struct Config {
   StageTiming reply;
   StageTiming retire;
   StageTiming completion;
+
+  Cycles packet_copy{};  // both for each KiB
+  Cycles inline_copy{};
+  Cycles transmit_gap{};
+  Cycles send_gap{};
+  Cycles read_gap{};
+  Cycles atomic_hold{};
 
   std::uint32_t wqe_fetch_slots = 0;
   std::uint32_t wqe_fetch_bytes = 0;

@@ -30,10 +30,13 @@ Progress scatter(Core& core, Turn& turn, const QueuePair& qp, std::uint32_t offs
 }
 
 Time ready_to_transmit(const Chip& chip, const Turn& turn, const StageTiming& builder,
-                       Time fetched) {
-  const Time built = chip.after(turn.now, builder.latency);
-  const Time whole = std::max(built, fetched);
-  const Time ready = chip.after(whole, chip.config.transmit.latency);
+                       const Transfer& payload) {
+  const Config& config = chip.config;
+  const std::uint32_t inlined = payload.begin;
+  const Time built = chip.after(turn.now, latency_with_copy(builder, inlined, config.inline_copy));
+  const Time whole = std::max(built, payload.finished);
+  const Time ready =
+      chip.after(whole, latency_with_copy(config.transmit, payload.end, config.packet_copy));
   chip.trace(turn, sim::Activity::card, turn.now, built);
   chip.trace(turn, sim::Activity::card, whole, ready);
   return ready;

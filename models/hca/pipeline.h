@@ -30,17 +30,20 @@ struct KeyJob {
 struct OutgoingRequest {
   fabric::Packet packet;
   QpRef qp;
+  Qpn qpn{};
   std::uint32_t attempt = 0;
   std::uint32_t counter = 0;  // of its WQE
   ib::Psn end_psn = 0;        // after it, and after the responses that it asks for
   bool wants_answer = false;
   bool ends_message = false;
+  Cycles gap{};  // after it, if its QP's packet is the next request too
 };
 
 struct OutgoingReply {
   fabric::Packet packet;
   Qpn qpn{};
   bool repeated = false;
+  Cycles gap{};  // likewise
 };
 
 struct PendingCompletion {

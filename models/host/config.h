@@ -24,6 +24,7 @@ struct PcieConfig {
 struct CpuCosts {
   Time post_call{};
   Time post_request{};
+  Time post_return{};
   Time post_receive{};
   Time doorbell{};
   Time blueflame_chunk{};

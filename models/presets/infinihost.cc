@@ -36,6 +36,13 @@ constexpr std::array infinihost_settings{
     assumed("completion_fifo", "16", "8", "64"),
     assumed("command", "4000", "500", "40000"),
 
+    assumed("packet_copy", "0", "0", "128"),
+    assumed("inline_copy", "0", "0", "256"),
+    assumed("transmit_gap", "0", "0", "8"),
+    assumed("send_gap", "0", "0", "32"),
+    assumed("read_gap", "0", "0", "32"),
+    assumed("atomic_hold", "0", "0", "32"),
+
     published("memory_extensions", "false", "no MEM_MGT_EXTENSIONS, as ibv_devinfo reports it"),
     assumed("qp_cache", "32", "8", "256"),
     assumed("mpt_cache", "64", "16", "256"),

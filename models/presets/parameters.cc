@@ -186,6 +186,18 @@ void add_pipeline(Table& table, hca::Config& card) {
   table.make_optional(first);
 }
 
+void add_data_path(Table& table, hca::Config& card) {
+  const std::size_t first = table.rows.size();
+  table.cycles("packet_copy", card.packet_copy, 0,
+               "For each KiB of payload, into or out of a port's buffer");
+  table.cycles("inline_copy", card.inline_copy, 0, "For each KiB of inline data, out of its WQE");
+  table.cycles("transmit_gap", card.transmit_gap, 0, "The port is idle after each packet");
+  table.cycles("send_gap", card.send_gap, 0, "Added after a reliable send, if its QP is next");
+  table.cycles("read_gap", card.read_gap, 0, "Added after a read's response, if its QP is next");
+  table.cycles("atomic_hold", card.atomic_hold, 0, "Added to receive's interval for an atomic");
+  table.make_optional(first);
+}
+
 void add_keys(Table& table, hca::Config& card) {
   table.rows.push_back({"memory_extensions", "", "true, false",
                         "Offer type 2 windows, fast registration and invalidation",
@@ -240,8 +252,10 @@ void add_pcie(Table& table, host::PcieConfig& pcie) {
 }
 
 void add_cpu(Table& table, host::CpuCosts& cpu) {
-  table.time("cpu_post_call", cpu.post_call, "Entering and leaving a post of sends");
+  table.time("cpu_post_call", cpu.post_call, "Entering a post of sends");
   table.time("cpu_post_request", cpu.post_request, "Building one send WQE");
+  table.time("cpu_post_return", cpu.post_return, "From a post's doorbell until the CPU goes on");
+  table.rows.back().optional = true;
   table.time("cpu_post_receive", cpu.post_receive, "Posting one receive");
   table.time("cpu_doorbell", cpu.doorbell, "The barrier and the doorbell store");
   table.time("cpu_blueflame_chunk", cpu.blueflame_chunk, "Pushing 64 bytes by BlueFlame");
@@ -269,6 +283,7 @@ sim::Names<ReceiveLinking> names(ReceiveLinking /*tag*/) {
 std::vector<Parameter> parameters_of(NodeConfig& config) {
   Table table;
   add_pipeline(table, config.card);
+  add_data_path(table, config.card);
   add_tcp(table, config.card.tcp);
   add_keys(table, config.card);
   add_caches(table, config.card);

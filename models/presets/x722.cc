@@ -52,7 +52,8 @@ constexpr std::array x722_settings{
     assumed("mtt_cache", "2048", "512", "8192"),
 
     assumed("pcie", "gen3x8", "gen3x4", "gen3x16"),
-    assumed("pcie_latency", "210ns", "150ns", "300ns", "the same host as the ConnectX-3's"),
+    assumed("pcie_latency", "210ns", "100ns", "300ns",
+            "a 64-byte DMA read takes 520 to 547 ns in Neugebauer et al., SIGCOMM 2018"),
     assumed("memory_latency", "100ns", "50ns", "150ns"),
     assumed("pcie_link_layer", "4", "2", "10"),
     assumed("pcie_max_payload", "256", "128", "256", "usual for a server's root port"),

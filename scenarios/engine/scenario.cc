@@ -96,6 +96,7 @@ sim::Names<PerftestKind> names(PerftestKind /*tag*/) {
       {write_bw, "write_bw"},
       {send_bw, "send_bw"},
       {read_bw, "read_bw"},
+      {atomic_bw, "atomic_bw"},
   });
   return table;
 }

@@ -53,12 +53,25 @@ struct IserSettings {
   SinkInvalidation sink_invalidation = SinkInvalidation::read_with_inv;
 };
 
-enum class PerftestKind { write_lat, send_lat, read_lat, atomic_lat, write_bw, send_bw, read_bw };
+enum class PerftestKind {
+  write_lat,
+  send_lat,
+  read_lat,
+  atomic_lat,
+  write_bw,
+  send_bw,
+  read_bw,
+  atomic_bw
+};
 sim::Names<PerftestKind> names(PerftestKind);
 
 constexpr bool measures_bandwidth(PerftestKind test) {
   return test == PerftestKind::write_bw || test == PerftestKind::send_bw ||
-         test == PerftestKind::read_bw;
+         test == PerftestKind::read_bw || test == PerftestKind::atomic_bw;
+}
+
+constexpr bool uses_atomics(PerftestKind test) {
+  return test == PerftestKind::atomic_lat || test == PerftestKind::atomic_bw;
 }
 
 // The defaults depend on the test, and the loader has applied them.
@@ -73,6 +86,7 @@ struct PerftestSettings {
   std::uint32_t inline_size = 0;    // sends and writes up to this size go inline
   std::uint32_t cq_moderation = 1;  // one request in this many is signalled; at most tx_depth
   std::uint32_t post_list = 1;      // requests for each doorbell; at most tx_depth
+  bool blueflame = true;
 };
 
 }  // namespace hcasim::scenarios

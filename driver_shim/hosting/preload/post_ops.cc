@@ -85,6 +85,13 @@ int ring(const ibv_context* context, Verb verb) {
   return result;
 }
 
+template <typename Verb>
+int ring_for_sends(ibv_context* context, Verb verb) {
+  const int error = ring(context, verb);
+  if (error == 0) spend(run_status().costs.post_return);
+  return error;
+}
+
 template <typename WorkRequest>
 void spend_on_each(const WorkRequest* list, const WorkRequest* refused, Picoseconds cost) {
   for (; list != nullptr && list != refused; list = list->next) spend(cost);
@@ -111,7 +118,7 @@ int post_receives(ProviderVerb verb, const void* caller, Queue* queue, ibv_recv_
 
 int post_send(ibv_qp* qp, ibv_send_wr* list, ibv_send_wr** refused) {
   const void* caller = __builtin_return_address(0);
-  return ring(qp->context, [&] {
+  return ring_for_sends(qp->context, [&] {
     const int error = post_and_report(ProviderVerb::post_send, caller, qp, list, refused,
                                       ops_of(qp->context).plain.post_send);
     spend(run_status().costs.post_call);
@@ -145,7 +152,7 @@ int bind_mw(ibv_qp* qp, ibv_mw* window, ibv_mw_bind* bind) {
     }
     return error;
   };
-  return ring(qp->context, [&] {
+  return ring_for_sends(qp->context, [&] {
     spend(run_status().costs.post_call + run_status().costs.post_send);
     ibv_send_wr* refused = nullptr;
     return post_and_report(ProviderVerb::bind_mw, caller, qp, &request, &refused, post);

@@ -22,6 +22,7 @@ Clients::Clients(const sim::Scheduler& scheduler, const std::filesystem::path& s
   status_.timed = timed ? 1 : 0;
   status_.costs.post_call = to_protocol(cpu.post_call);
   status_.costs.post_send = to_protocol(cpu.post_request);
+  status_.costs.post_return = to_protocol(cpu.post_return);
   status_.costs.post_recv = to_protocol(cpu.post_receive);
   status_.costs.poll = to_protocol(cpu.poll);
   status_.costs.clock_read = to_protocol(clock_read_cost);

@@ -98,6 +98,7 @@ Errno Qp::write_sends(std::span<const SendRequest> list) {
     }
     sends_.stamp_ahead();
   }
+  if (!list.empty()) sim::sleep_for(context_.cpu().post_return);
   return Errno::ok;
 }
 

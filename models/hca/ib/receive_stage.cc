@@ -29,7 +29,7 @@ ReceiveStage::ReceiveStage(Core& core, fabric::Port& port) : PipelineStage{core}
 void ReceiveStage::tick(Time now) {
   if (is_busy(now) || pipeline_.receive_completions.full()) return;
   if (!working_) {
-    if (first_arrival() > now - chip_.clock.duration(chip_.config.receive.latency)) return;
+    if (due_at() > now) return;
     begin(now);
   }
   if (!addressees_.empty()) {
@@ -42,9 +42,18 @@ void ReceiveStage::tick(Time now) {
 }
 
 Time ReceiveStage::next_wake() const {
+  if (pipeline_.receive_completions.full()) return never;
+  return when_free(working_ ? Time{0} : due_at());
+}
+
+Time ReceiveStage::due_at() const {
   const Time arrival = first_arrival();
-  if (arrival == never || pipeline_.receive_completions.full()) return never;
-  return when_free(arrival + chip_.clock.duration(chip_.config.receive.latency));
+  if (arrival == never) return never;
+  const fabric::Packet& first =
+      arrival == port_.arrival() ? port_.front() : pipeline_.loopback.front();
+  const Config& config = chip_.config;
+  return arrival + chip_.clock.duration(
+                       latency_with_copy(config.receive, first.payload_size, config.packet_copy));
 }
 
 Time ReceiveStage::first_arrival() const {
@@ -61,7 +70,7 @@ void ReceiveStage::begin(Time now) {
   from_loopback_ = arrived != port_.arrival();
   const fabric::Packet& taken = packet();
   chip_.trace({now, taken.work, taken.leg}, sim::Activity::card, arrived,
-              chip_.after(arrived, chip_.config.receive.latency));
+              chip_.clock.align(due_at()));
 
   if (!chip_.link_up) return;
   if (!from_loopback_) count(taken);
@@ -82,6 +91,9 @@ void ReceiveStage::end(Time now) {
   if (arrival_ && was_scattered(*arrival_)) {
     stay_busy(now + chip_.clock.duration(chip_.config.receive.interval) +
               chip_.clock.duration(chip_.config.receive_scatter));
+  }
+  if (arrival_ && wire::is_atomic(arrival_->headers.operation)) {
+    stay_busy(when_free(now) + chip_.clock.duration(chip_.config.atomic_hold));
   }
   // The next packet needs room in the write buffer.
   if (arrival_ && arrival_->payload.moved != 0)

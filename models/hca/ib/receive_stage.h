@@ -20,6 +20,8 @@ class ReceiveStage final : public PipelineStage {
   Time next_wake() const override;
 
   Time first_arrival() const;
+  // When the first packet has been checked, and copied out of the port's buffer.
+  Time due_at() const;
   const fabric::Packet& packet() const;
   void begin(Time now);
   void end(Time now);

@@ -90,8 +90,10 @@ void ReplyStage::build_packet(const Turn& turn, QueuePair& qp) {
   OutgoingReply outgoing{wire::encode(headers, std::move(payload.buffer), payload.end), qp.qpn,
                          is_built_again(reply, qp.responder)};
   outgoing.packet.work = reply.work;
+  if (is_last && reply.operation == wire::Operation::read_response)
+    outgoing.gap = chip_.config.read_gap;
   pipeline_.replies.push(std::move(outgoing),
-                         ready_to_transmit(chip_, turn, chip_.config.reply, payload.finished));
+                         ready_to_transmit(chip_, turn, chip_.config.reply, payload));
   ++reply.packets_built;
   if (reply.operation != wire::Operation::ack) {
     qp.responder.answered = std::max(qp.responder.answered, reply.psn + reply.packets_built);

@@ -54,16 +54,20 @@ RequesterStage::Step RequesterStage::build_packet(Turn& turn, QueuePair& qp, Sen
   if (ends_message) ++qp.send.next;
   ++qp.send.packets_queued;
 
+  const bool ends_reliable_send =
+      ends_message && headers.operation == wire::Operation::send && is_reliable(qp.context.service);
   OutgoingRequest outgoing{.packet = wire::encode(headers, std::move(payload.buffer), payload.end),
                            .qp = QpRef{qp},
+                           .qpn = qp.qpn,
                            .attempt = state.attempt,
                            .counter = request.counter,
                            .end_psn = state.cursor,
                            .wants_answer = headers.ack_request,
-                           .ends_message = ends_message};
+                           .ends_message = ends_message,
+                           .gap = ends_reliable_send ? chip_.config.send_gap : Cycles{}};
   outgoing.packet.work = turn.work;
   pipeline_.requests.push(std::move(outgoing),
-                          ready_to_transmit(chip_, turn, chip_.config.requester, payload.finished));
+                          ready_to_transmit(chip_, turn, chip_.config.requester, payload));
   return Step::advanced;
 }
 

@@ -38,17 +38,21 @@ Time TransmitStage::can_send_at(const fabric::Packet& packet) const {
   const Lid destination = wire::destination_of(packet);
   const bool comes_back = destination == chip_.lid || is_multicast(destination);
   if (comes_back && pipeline_.loopback.full()) return never;
-  return destination == chip_.lid ? Time{0} : port_.can_send_at(packet);
+  return destination == chip_.lid ? Time{0} : std::max(port_free_at_, port_.can_send_at(packet));
 }
 
 Time TransmitStage::request_due_at() const {
   if (pipeline_.requests.empty()) return never;
-  return std::max(pipeline_.requests.ready_at(), can_send_at(pipeline_.requests.front().packet));
+  const OutgoingRequest& request = pipeline_.requests.front();
+  return std::max({pipeline_.requests.ready_at(), can_send_at(request.packet),
+                   request_gap_.end_for(request.qpn)});
 }
 
 Time TransmitStage::reply_due_at() const {
   if (pipeline_.replies.empty()) return never;
-  return std::max(pipeline_.replies.ready_at(), can_send_at(pipeline_.replies.front().packet));
+  const OutgoingReply& reply = pipeline_.replies.front();
+  return std::max(
+      {pipeline_.replies.ready_at(), can_send_at(reply.packet), reply_gap_.end_for(reply.qpn)});
 }
 
 void TransmitStage::send_request() {
@@ -56,6 +60,7 @@ void TransmitStage::send_request() {
   QueuePair* qp = request.qp.get();
   if (qp != nullptr && qp->requester.attempt == request.attempt) {
     send(std::move(request.packet), qp->qpn, request.end_psn <= qp->requester.transmitted);
+    request_gap_ = gap_after(request.qpn, request.gap);
     on_request_sent(*qp, request);
   }
   pipeline_.requests.pop();
@@ -64,6 +69,7 @@ void TransmitStage::send_request() {
 void TransmitStage::send_reply() {
   OutgoingReply& reply = pipeline_.replies.front();
   send(std::move(reply.packet), reply.qpn, reply.repeated);
+  reply_gap_ = gap_after(reply.qpn, reply.gap);
   pipeline_.replies.pop();
 }
 
@@ -78,7 +84,11 @@ void TransmitStage::send(fabric::Packet packet, Qpn qpn, bool retransmission) {
   }
   chip_.counters.add(Counter::packets_sent);
   chip_.counters.add(Counter::words_sent, wire::packet_size(packet) / 4);
-  port_.send(std::move(packet));
+  port_free_at_ = chip_.after(port_.send(std::move(packet)), chip_.config.transmit_gap);
+}
+
+TransmitStage::Gap TransmitStage::gap_after(Qpn qpn, Cycles cycles) const {
+  return {qpn, port_free_at_ + chip_.clock.duration(cycles)};
 }
 
 void TransmitStage::on_request_sent(QueuePair& qp, const OutgoingRequest& sent) {

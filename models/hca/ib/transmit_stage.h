@@ -12,6 +12,14 @@ class TransmitStage final : public PipelineStage {
   TransmitStage(Core& core, fabric::Port& port);
 
  private:
+  // The gap after the last request, or the last reply. Another QP's packet need not wait for it.
+  struct Gap {
+    Time end_for(Qpn next) const { return next == qpn ? end : Time{0}; }
+
+    Qpn qpn{};
+    Time end{};
+  };
+
   void tick(Time now) override;
   Time next_wake() const override;
 
@@ -22,10 +30,14 @@ class TransmitStage final : public PipelineStage {
   void send_request();
   void send_reply();
   void send(fabric::Packet packet, Qpn qpn, bool retransmission);
+  Gap gap_after(Qpn qpn, Cycles cycles) const;
   void on_request_sent(QueuePair& qp, const OutgoingRequest& sent);
 
   fabric::Port& port_;
   bool replies_first_ = true;
+  Time port_free_at_{};
+  Gap request_gap_;
+  Gap reply_gap_;
 };
 
 }  // namespace hcasim::hca::ib

@@ -72,7 +72,7 @@ void ResponseStage::build_segment(const Turn& turn, Connection& connection) {
   packet.work = turn.work;
   stack_.responses.take();
   stack_.tcp.send(connection, std::move(packet), {.push = fpdu.last}, Outgoing::Kind::response,
-                  ready_to_transmit(chip_, turn, chip_.config.reply, payload.finished));
+                  ready_to_transmit(chip_, turn, chip_.config.reply, payload));
   outbound.offset += payload.end;
   if (!fpdu.last) return pipeline_.to_reply.add(*connection.qp, turn.now);
   outbound.responses.pop();

@@ -26,9 +26,9 @@ FetchStage::FetchStage(Core& core)
 }
 
 void FetchStage::tick(Time now) {
-  if (fetches_.ready_at() <= now) {
-    if (QueuePair* qp = fetches_.front().qp.get()) decode(*qp, fetches_.front(), now);
-    fetches_.pop();
+  if (next_decode_at() <= now) {
+    QueuePair* qp = fetches_.front().qp.get();
+    if (qp == nullptr || decode(*qp, fetches_.front(), now)) fetches_.pop();
   }
   if (is_busy(now) || fetches_.full() || pipeline_.to_fetch.ready_at() > now) return;
   serve(pipeline_.to_fetch.front(), now);
@@ -36,7 +36,15 @@ void FetchStage::tick(Time now) {
 
 Time FetchStage::next_wake() const {
   const Time next_issue = fetches_.full() ? never : when_free(pipeline_.to_fetch.ready_at());
-  return std::min(fetches_.ready_at(), next_issue);
+  return std::min(next_decode_at(), next_issue);
+}
+
+Time FetchStage::decodable_at(const Fetch& fetch, std::uint32_t slot) const {
+  return chip_.after(fetch.arrivals.at(slot), chip_.config.wqe_fetch.latency);
+}
+
+Time FetchStage::next_decode_at() const {
+  return fetches_.empty() ? never : decodable_at(fetches_.front(), fetches_.front().slots_in);
 }
 
 void FetchStage::serve(QueuePair& qp, Time now) {
@@ -77,20 +85,30 @@ void FetchStage::issue(QueuePair& qp, const SlotRun& run, Time now) {
   }
   if (send.fetch_whole_slot || layout() == SendLayout::quanta) fetch.slot_bytes = ring.stride;
 
-  if (fetch.slot_bytes == ring.stride) {
-    fetch.arrival = chip_.pcie.read(run.address, fetch.buffer, 0, fetch.slots * ring.stride);
-  } else {
-    for (std::uint32_t n = 0; n < fetch.slots; ++n) {
-      fetch.arrival = chip_.pcie.read(run.address + std::uint64_t{n} * ring.stride, fetch.buffer,
-                                      n * fetch.slot_bytes, fetch.slot_bytes);
-    }
-  }
+  read_slots(fetch, run, ring.stride);
   send.fetching = true;
-  const Time decoded = chip_.after(fetch.arrival, config.wqe_fetch.latency);
-  fetches_.push(std::move(fetch), decoded);
+  fetches_.push(std::move(fetch), now);
 }
 
-void FetchStage::decode(QueuePair& qp, const Fetch& fetch, Time now) {
+// A ring of slots comes in pieces, so that the first WQE need not wait for those read on the
+// chance that they hold more. A chain, or a WQE of several quanta, is judged as a whole.
+void FetchStage::read_slots(Fetch& fetch, const SlotRun& run, std::uint32_t stride) {
+  const bool in_pieces = layout() == SendLayout::slots;
+  std::uint32_t per_read =
+      in_pieces ? std::max(chip_.config.wqe_fetch_bytes / stride, 1U) : fetch.slots;
+  if (fetch.slot_bytes < stride) per_read = 1;
+  for (std::uint32_t n = 0; n < fetch.slots; n += per_read) {
+    const std::uint32_t count = std::min(per_read, fetch.slots - n);
+    const Time arrival = chip_.pcie.read(run.address + std::uint64_t{n} * stride, fetch.buffer,
+                                         n * fetch.slot_bytes, count * fetch.slot_bytes);
+    std::fill(fetch.arrivals.begin() + (in_pieces ? n : 0), fetch.arrivals.end(), arrival);
+  }
+}
+
+bool FetchStage::decode(QueuePair& qp, Fetch& fetch, Time now) {
+  while (fetch.slots_in < fetch.slots && decodable_at(fetch, fetch.slots_in) <= now)
+    ++fetch.slots_in;
+  const Time arrival = fetch.arrivals.at(fetch.slots_in - 1);
   SendQueue& send = qp.send;
   const std::uint32_t position_before = send.position;
   ConstBytes bytes = next_wqe_in(fetch, send);
@@ -100,9 +118,10 @@ void FetchStage::decode(QueuePair& qp, const Fetch& fetch, Time now) {
     if (!decode_slot(qp, bytes)) break;
     if (send.fetched == counter) continue;  // it was padding
     trace_doorbell(chip_, turn, fetch.doorbell);
-    chip_.trace(turn, sim::Activity::pcie, fetch.issued, fetch.arrival);
-    chip_.trace(turn, sim::Activity::card, fetch.arrival, now);
+    chip_.trace(turn, sim::Activity::pcie, fetch.issued, arrival);
+    chip_.trace(turn, sim::Activity::card, arrival, now);
   }
+  if (bytes.empty() && fetch.slots_in < fetch.slots) return false;
   if (bytes.empty() && has_more(send)) send.rung = true;
   // Software that saw the old tail may have left out a doorbell, so the card looks once more.
   if (qp.context.send_tail_record && send.position != position_before) {
@@ -111,6 +130,7 @@ void FetchStage::decode(QueuePair& qp, const Fetch& fetch, Time now) {
   }
   send.fetching = false;
   core_.resume_fetching(qp);
+  return true;
 }
 
 // WQEs pushed with their doorbells may have overtaken the fetch. A chain's WQEs are sure to be in
@@ -124,7 +144,7 @@ ConstBytes FetchStage::next_wqe_in(const Fetch& fetch, const SendQueue& send) co
     if (send.waiting() >= chip_.config.wqe_prefetch + fetch.slots) return {};
   }
   const std::uint32_t n = send.place().position - fetch.first;
-  if (n >= fetch.slots) return {};
+  if (n >= fetch.slots_in) return {};
   const std::size_t slots = layout() == SendLayout::quanta ? fetch.slots - n : 1;
   return fetch.buffer->bytes().subspan(std::size_t{n} * fetch.slot_bytes, slots * fetch.slot_bytes);
 }

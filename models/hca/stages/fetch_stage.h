@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "models/hca/stages/pipeline_stage.h"
@@ -13,6 +14,8 @@ class FetchStage final : public PipelineStage {
   explicit FetchStage(Core& core);
 
  private:
+  static constexpr std::size_t max_slots = 16;
+
   struct Fetch {
     QpRef qp;
     sim::BufferRef buffer;
@@ -22,7 +25,8 @@ class FetchStage final : public PipelineStage {
     std::uint32_t slot_bytes = 0;
     DoorbellTimes doorbell;
     Time issued{};
-    Time arrival{};
+    std::array<Time, max_slots> arrivals{};  // of each slot
+    std::uint32_t slots_in = 0;              // that have arrived, and been decoded
   };
 
   void tick(Time now) override;
@@ -30,7 +34,11 @@ class FetchStage final : public PipelineStage {
 
   void serve(QueuePair& qp, Time now);
   void issue(QueuePair& qp, const SlotRun& run, Time now);
-  void decode(QueuePair& qp, const Fetch& fetch, Time now);
+  void read_slots(Fetch& fetch, const SlotRun& run, std::uint32_t stride);
+  Time decodable_at(const Fetch& fetch, std::uint32_t slot) const;
+  Time next_decode_at() const;
+  // False if it has yet to decode slots that are still on their way.
+  bool decode(QueuePair& qp, Fetch& fetch, Time now);
   // The bytes of the queue's next WQE. Empty if the fetch does not have them.
   ConstBytes next_wqe_in(const Fetch& fetch, const SendQueue& send) const;
   void publish_tail(const QueuePair& qp);

@@ -37,8 +37,8 @@ Words iser_keys() {
 }
 
 Words perftest_keys() {
-  return {"kind",     "test",     "client",      "server",        "size",     "iterations",
-          "tx_depth", "rx_depth", "inline_size", "cq_moderation", "post_list"};
+  return {"kind",     "test",     "client",      "server",        "size",      "iterations",
+          "tx_depth", "rx_depth", "inline_size", "cq_moderation", "post_list", "blueflame"};
 }
 
 NodeIndex read_other_node(const Field& field, NodeIndex first, const Nodes& nodes) {
@@ -149,7 +149,7 @@ PerftestSettings perftest_defaults(PerftestKind test) {
     settings.tx_depth = 128;
   }
   if (test == PerftestKind::write_bw) settings.iterations = 5000;
-  if (test == PerftestKind::atomic_lat) settings.size = 8;
+  if (uses_atomics(test)) settings.size = 8;
   if (test == PerftestKind::write_lat) settings.inline_size = 220;
   if (test == PerftestKind::send_lat) settings.inline_size = 236;
   return settings;
@@ -187,14 +187,14 @@ PerftestSettings read_perftest(const Field& section, const Nodes& nodes) {
   const std::uint32_t max_inline = both(&presets::Abilities::max_inline_bytes);
   settings.inline_size = std::min(settings.inline_size, max_inline);
   for (const NodeIndex node : {settings.client, settings.server}) {
-    const bool able = settings.test != PerftestKind::atomic_lat || nodes.abilities(node).atomics;
+    const bool able = !uses_atomics(settings.test) || nodes.abilities(node).atomics;
     nodes.require(able, node, "atomics", section["test"]);
   }
 
   if (const Field field = section["size"]) {
     settings.size = static_cast<std::uint32_t>(
         field.size<std::uint64_t>(1, both(&presets::Abilities::max_message_bytes)));
-    if (settings.test == PerftestKind::atomic_lat && settings.size != 8) {
+    if (uses_atomics(settings.test) && settings.size != 8) {
       field.fail("an atomic operation is always 8 bytes");
     }
   }
@@ -208,6 +208,7 @@ PerftestSettings read_perftest(const Field& section, const Nodes& nodes) {
   if (const Field field = section["inline_size"]) {
     settings.inline_size = field.size<std::uint32_t>(0, max_inline);
   }
+  settings.blueflame = section["blueflame"].flag_or(true);
   read_batching(section, settings);
   return settings;
 }

@@ -73,10 +73,10 @@ std::uint64_t read_word(const Program& program, host::VirtualAddress address) {
 // Each returns what the one before it left. The server's memory is no witness: the new value may
 // still be on its way there when the client sees the completion.
 void check_atomic(const Program& client, std::uint64_t first_value, std::uint64_t number) {
-  const std::uint64_t returned = read_word(client, client.sink());
-  if (returned == first_value + number) return;
-  throw Failure{fmt::format("atomic {} returned {:#x}, not {:#x}", number + 1, returned,
-                            first_value + number)};
+  const std::uint64_t returned = read_word(client, client.sink(number));
+  const std::uint64_t expected = first_value + number / client.slots();
+  if (returned == expected) return;
+  throw Failure{fmt::format("atomic {} returned {:#x}, not {:#x}", number + 1, returned, expected)};
 }
 
 }  // namespace
@@ -145,6 +145,21 @@ Time stream(Program& client) {
     }
   }
   return sim::now() - began;
+}
+
+// The last atomic on each word shows that every one before it counted once.
+Time stream_atomics(Program& client) {
+  const std::uint64_t iterations = client.settings().iterations;
+  const std::uint64_t first_checked = iterations - std::min(iterations, client.slots());
+  std::vector<std::uint64_t> first_values;
+  for (std::uint64_t number = first_checked; number < iterations; ++number) {
+    first_values.push_back(read_word(client.peer(), client.peer().source(number)));
+  }
+  const Time elapsed = stream(client);
+  for (std::uint64_t number = first_checked; number < iterations; ++number) {
+    check_atomic(client, first_values[number - first_checked], number);
+  }
+  return elapsed;
 }
 
 void receive_stream(Program& server) {

@@ -16,6 +16,7 @@ sim::Distribution fetch_one_at_a_time(Program& client);
 
 // Gives the time from the first post to the last completion.
 Time stream(Program& client);
+Time stream_atomics(Program& client);
 void receive_stream(Program& server);
 
 }  // namespace hcasim::scenarios::perftest

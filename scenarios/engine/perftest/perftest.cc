@@ -31,6 +31,7 @@ Metrics run_client(Program& client) {
     case send_lat: return latency_metrics(ping_pong_by_send(client, Turn::first));
     case read_lat:
     case atomic_lat: return latency_metrics(fetch_one_at_a_time(client));
+    case atomic_bw: return bandwidth_metrics(client.settings(), stream_atomics(client));
     default: return bandwidth_metrics(client.settings(), stream(client));
   }
 }
@@ -49,9 +50,9 @@ void post_first_receives(PerftestKind test, Program& client, Program& server) {
   if (test == send_lat || test == send_bw) server.post_receives();
 }
 
-// Each atomic has been checked as it completed.
+// The client has checked its atomics.
 void verify(PerftestKind test, const Program& client, const Program& server) {
-  if (test == atomic_lat) return;
+  if (uses_atomics(test)) return;
   if (test != write_bw && test != send_bw) client.verify_sink();
   if (test != read_lat && test != read_bw) server.verify_sink();
 }

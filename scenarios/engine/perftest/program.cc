@@ -42,7 +42,7 @@ Opcode opcode_of(PerftestKind test) {
   using enum PerftestKind;
   if (test == write_lat || test == write_bw) return Opcode::rdma_write;
   if (test == send_lat || test == send_bw) return Opcode::send;
-  return test == atomic_lat ? Opcode::fetch_add : Opcode::rdma_read;
+  return uses_atomics(test) ? Opcode::fetch_add : Opcode::rdma_read;
 }
 
 Program::Program(System& system, NodeIndex node, const PerftestSettings& settings)
@@ -61,7 +61,8 @@ Program::Program(System& system, NodeIndex node, const PerftestSettings& setting
                               .capacity = {.send_requests = settings.tx_depth,
                                            .receive_requests = receive_depth(settings),
                                            .send_sges = 1,
-                                           .inline_bytes = settings.inline_size}})} {
+                                           .inline_bytes = settings.inline_size},
+                              .blueflame = settings.blueflame})} {
   fill_source();
 }
 

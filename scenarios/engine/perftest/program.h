@@ -29,6 +29,9 @@ class Program {
   host::VirtualAddress source(std::uint64_t number = 0) const;
   host::VirtualAddress sink(std::uint64_t number = 0) const;
 
+  // How many such places the messages take turns through.
+  std::uint64_t slots() const { return slots_; }
+
   // Its id is `number`.
   verbs::SendRequest request(std::uint64_t number, bool signaled) const;
   void post(std::span<const verbs::SendRequest> list);

@@ -21,14 +21,14 @@ Scenario on_x722(std::string_view steps) {
 
 TEST_CASE("every perftest runs on every card that has its operation") {
   const presets::Preset* card = GENERATE(from_range(presets::all_presets()));
-  const std::string test =
-      GENERATE("write_lat", "send_lat", "read_lat", "atomic_lat", "write_bw", "send_bw", "read_bw");
+  const std::string test = GENERATE("write_lat", "send_lat", "read_lat", "atomic_lat", "write_bw",
+                                    "send_bw", "read_bw", "atomic_bw");
   const std::string yaml = fmt::format(
       "nodes: {{a: {{device: {0}}}, b: {{device: {0}}}}}\n"
       "workload: {{kind: perftest, test: {1}, client: a, server: b, iterations: 60}}",
       card->name, test);
   INFO(yaml);
-  if (test == "atomic_lat" && !card->abilities.atomics) {
+  if (test.starts_with("atomic") && !card->abilities.atomics) {
     CHECK_THROWS_WITH(scenario_of(yaml), Contains("does not support atomics"));
     return;
   }

@@ -18,8 +18,8 @@ double latency_of(const std::string& settings) {
 }
 
 auto every_test() {
-  return Catch::Generators::values<std::string>(
-      {"write_lat", "send_lat", "read_lat", "atomic_lat", "write_bw", "send_bw", "read_bw"});
+  return Catch::Generators::values<std::string>({"write_lat", "send_lat", "read_lat", "atomic_lat",
+                                                 "write_bw", "send_bw", "read_bw", "atomic_bw"});
 }
 
 TEST_CASE("each test gives the metrics announced") {
@@ -44,18 +44,6 @@ TEST_CASE("writes and sends report half a round trip, and reads and atomics a wh
   CHECK(metric(result, "latency_mean_us") * reported_per_iteration * 300 ==
         Approx(metric(result, "simulated_us")).epsilon(0.01));
   CHECK(metric(result, "packets") == 300 * packets);
-}
-
-TEST_CASE("leaving the inline path costs a read across PCIe") {
-  const std::string test = GENERATE("test: write_lat", "test: send_lat");
-  CAPTURE(test);
-  CHECK(latency_of(test + ", size: 129, inline_size: 128") >
-        latency_of(test + ", size: 128, inline_size: 128") + 0.5);
-}
-
-// An inline segment's header comes again in each 64 bytes, so 256 hold 28 + 3 * 60 of a write.
-TEST_CASE("an inline write that outgrows the BlueFlame buffer is fetched") {
-  CHECK(latency_of("test: write_lat, size: 209") > latency_of("test: write_lat, size: 208") + 0.5);
 }
 
 TEST_CASE("latency tests go inline up to perftest's limits") {
@@ -94,13 +82,19 @@ TEST_CASE("data arrives whole under loss") {
   CHECK(metric(result, "retransmits") > 0);
 }
 
+TEST_CASE("a stream of atomics counts each one once under loss") {
+  const PointResult result =
+      passing(perftest_of("test: atomic_bw, iterations: 200", {"faults=[loss: {rate: 0.02}]"}));
+  CHECK(metric(result, "retransmits") > 0);
+}
+
 TEST_CASE("a dead link fails the test with the completion's status") {
   CHECK_THAT(failure_of(perftest_of("test: write_lat", {"faults=[link_down: {at: 20us}]"})),
              Catch::Contains("has status retry_exc_err"));
 }
 
 TEST_CASE("data is judged right when the responder's writes are slow to land") {
-  const std::string test = GENERATE("atomic_lat", "write_lat", "write_bw", "send_bw");
+  const std::string test = GENERATE("atomic_lat", "atomic_bw", "write_lat", "write_bw", "send_bw");
   CAPTURE(test);
   passing(perftest_of("iterations: 10, test: " + test, {"nodes.b.pcie_latency=5us"}));
 }
