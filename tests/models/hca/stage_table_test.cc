@@ -33,6 +33,16 @@ std::vector<Row> documented_table(const std::string& heading) {
   return rows;
 }
 
+std::map<std::string, std::int64_t> documented_costs() {
+  std::map<std::string, std::int64_t> cycles;
+  for (const Row& row : documented_table("Parameter")) cycles[row[0]] = std::stoll(row[1]);
+  return cycles;
+}
+
+std::int64_t documented_copy(const std::string& parameter, std::uint32_t bytes) {
+  return divide_up(documented_costs().at(parameter) * bytes, KiB);
+}
+
 // The cycles of each row of "One send".
 std::vector<std::int64_t> documented_steps() {
   std::map<std::string, std::int64_t> latencies;
@@ -90,6 +100,18 @@ TEST_CASE("the stage table gives the preset's values") {
   }
 }
 
+TEST_CASE("the table of added costs gives the preset's values") {
+  const hca::Config card = presets::connectx3().config().card;
+  CHECK(documented_costs() ==
+        std::map<std::string, std::int64_t>{{"inline_copy", raw(card.inline_copy)},
+                                            {"packet_copy", raw(card.packet_copy)},
+                                            {"receive_scatter", raw(card.receive_scatter)},
+                                            {"atomic_hold", raw(card.atomic_hold)},
+                                            {"transmit_gap", raw(card.transmit_gap)},
+                                            {"send_gap", raw(card.send_gap)},
+                                            {"read_gap", raw(card.read_gap)}});
+}
+
 TEST_CASE("one send takes exactly the documented cycles") {
   using Mode = sim::Scheduler::Mode;
   constexpr std::uint32_t payload = 8;
@@ -119,8 +141,9 @@ TEST_CASE("one send takes exactly the documented cycles") {
   const std::vector<std::int64_t> steps = documented_steps();
   const fabric::Config& fabric = bench.network.config();
   const std::int64_t rung = Clock{core_period}.align(crossings[0].end) / core_period;
-  const std::int64_t sent = rung + steps.at(0);
-  const std::int64_t written = sent + wire_cycles(fabric, payload) + steps.at(1);
+  const std::int64_t copy = documented_copy("packet_copy", payload);
+  const std::int64_t sent = rung + steps.at(0) + documented_copy("inline_copy", payload) + copy;
+  const std::int64_t written = sent + wire_cycles(fabric, payload) + steps.at(1) + copy;
   const std::int64_t received = written + steps.at(2);
   const std::int64_t acknowledged = written + write_tlp_cycles(payload) + steps.at(3);
   const std::int64_t completed = acknowledged + wire_cycles(fabric, 4) + steps.at(4);
