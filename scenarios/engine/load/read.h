@@ -33,10 +33,34 @@ class Directory {
   std::map<std::string, Index> indices_;
 };
 
+// The names of nodes, and of groups of them.
+class NodeNames {
+ public:
+  // False if the name is taken. A group's members are consecutive, and a node is a group of one.
+  bool add(const std::string& name, NodeIndex first, std::uint32_t count = 1) {
+    return spans_.add(name, {first, count});
+  }
+
+  NodeIndex find(const Field& reference) const;
+  // Those of a node, a group or a list of them: at least one, and none twice.
+  std::vector<NodeIndex> members(const Field& references) const;
+
+ private:
+  struct Span {
+    NodeIndex first;
+    std::uint32_t count;
+  };
+
+  Directory<Span> spans_{"node"};
+};
+
 struct Nodes {
   const NodeSpec& operator[](NodeIndex node) const { return specs[raw(node)]; }
   const presets::Abilities& abilities(NodeIndex node) const {
     return (*this)[node].preset->abilities;
+  }
+  std::vector<NodeIndex> members(const Field& references) const {
+    return names.members(references);
   }
   // Fails at `asker` unless the node's card is `able` to do `feature`.
   void require(bool able, NodeIndex node, std::string_view feature, const Field& asker) const;
@@ -44,7 +68,7 @@ struct Nodes {
                                  const Field& asker) const;
 
   std::vector<NodeSpec> specs;
-  Directory<NodeIndex> names{"node"};
+  NodeNames names;
 };
 
 enum class Driven { by_workload, by_programs };

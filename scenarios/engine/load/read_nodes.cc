@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "scenarios/engine/load/limits.h"
 #include "scenarios/engine/load/read.h"
@@ -56,7 +57,7 @@ NodeSpec read_node(const Field& entry) {
   std::vector<presets::Parameter> parameters;
   if (!device || entry.entries().size() > 1) {
     parameters = presets::parameters_of(node.config);
-    read_parameters(entry, parameters, {"device", "receive_linking"});
+    read_parameters(entry, parameters, {"device", "count", "receive_linking"});
   }
   node.preset = &read_device(device);
   check_parts(entry, node, parameters);
@@ -67,7 +68,65 @@ NodeSpec read_node(const Field& entry) {
   return node;
 }
 
+std::uint32_t count_of(const Field& entry) {
+  const Field count = entry["count"];
+  return count ? count.count<std::uint32_t>(1, limits::nodes) : 1;
+}
+
+void check_total(const Field& section, const std::vector<Field>& entries) {
+  std::size_t total = entries.size();
+  if (total <= limits::nodes) {
+    for (const Field& entry : entries) total += count_of(entry) - 1;
+  }
+  if (total <= limits::nodes) return;
+  section.fail_at_key(fmt::format("{} nodes are more than the limit of {}", total, limits::nodes));
+}
+
+void add_name(Nodes& nodes, const Field& entry, const std::string& name, std::uint32_t count = 1) {
+  if (nodes.names.add(name, static_cast<NodeIndex>(nodes.specs.size()), count)) return;
+  entry.fail_at_key(fmt::format(
+      "the name {} is used twice: a group's members have its name and a number", quote(name)));
+}
+
+void add_entry(Nodes& nodes, const Field& entry) {
+  const NodeSpec node = read_node(entry);
+  const std::uint32_t count = count_of(entry);
+  add_name(nodes, entry, node.name, count);
+  if (!entry["count"]) {
+    nodes.specs.push_back(node);
+    return;
+  }
+  for (std::uint32_t member = 0; member < count; ++member) {
+    const std::string name = node.name + std::to_string(member);
+    add_name(nodes, entry, name);
+    nodes.specs.emplace_back(node).name = name;
+  }
+}
+
 }  // namespace
+
+NodeIndex NodeNames::find(const Field& reference) const {
+  const Span span = spans_.find(reference);
+  if (span.count == 1) return span.first;
+  const std::string& group = reference.word();
+  reference.fail(fmt::format("{} is a group; name one of its nodes, {} to {}", quote(group),
+                             quote(group + "0"), quote(group + std::to_string(span.count - 1))));
+}
+
+std::vector<NodeIndex> NodeNames::members(const Field& references) const {
+  std::vector<NodeIndex> members;
+  std::set<NodeIndex> seen;
+  for (const Field& reference : references.one_or_more()) {
+    const Span span = spans_.find(reference);
+    for (std::uint32_t member = 0; member < span.count; ++member) {
+      members.push_back(NodeIndex{raw(span.first) + member});
+      if (seen.insert(members.back()).second) continue;
+      reference.fail(quote(reference.word()) + " repeats a node that the list already has");
+    }
+  }
+  if (members.empty()) references.fail("name at least one node or group");
+  return members;
+}
 
 void Nodes::require(bool able, NodeIndex node, std::string_view feature, const Field& asker) const {
   if (!able) refuse((*this)[node], feature, asker);
@@ -93,15 +152,9 @@ Nodes read_nodes(const Field& section) {
   section.value();
   const std::vector<Field> entries = section.entries();
   if (entries.empty()) section.fail("name at least one, as in 'host: {device: connectx3}'");
-  if (entries.size() > limits::nodes) {
-    section.fail_at_key(
-        fmt::format("{} nodes are more than the limit of {}", entries.size(), limits::nodes));
-  }
+  check_total(section, entries);
   Nodes nodes;
-  for (const Field& entry : entries) {
-    nodes.names.add(entry.declared_name(), static_cast<NodeIndex>(nodes.specs.size()));
-    nodes.specs.push_back(read_node(entry));
-  }
+  for (const Field& entry : entries) add_entry(nodes, entry);
   return nodes;
 }
 
