@@ -20,6 +20,15 @@ std::vector<typename Map::key_type> numbers_in(const Map& queues, verbs::Context
   return numbers;
 }
 
+template <typename Predicate>
+void drop_if(sim::Queue<Cqe>& cqes, const Predicate& is_dead) {
+  for (std::size_t left = cqes.size(); left != 0; --left) {
+    Cqe cqe = std::move(cqes.front());
+    cqes.pop();
+    if (!is_dead(cqe)) cqes.push(std::move(cqe));
+  }
+}
+
 }  // namespace
 
 CardChecker::CardChecker(Checker& checker, const CardSite& site)
@@ -109,7 +118,7 @@ void CardChecker::cq_resized(hca::Cqn cqn, std::optional<std::uint32_t> capacity
   rings_.remove(cqn, cq->info.spec.buffer);
   cq->info.spec = spec;
   cq->info.capacity = *capacity;
-  std::erase_if(cq->contents.pending, [](const Cqe& cqe) { return cqe.silent; });
+  drop_if(cq->contents.pending, [](const Cqe& cqe) { return cqe.silent; });
   inspector_->cq_resized(cq->info, contents_of(shadow_, *cq));
 }
 
@@ -156,12 +165,13 @@ void CardChecker::qp_created(const verbs::QpInfo& qp) {
 void CardChecker::clean(hca::Cqn cqn, const std::function<bool(const Cqe&)>& is_dead) {
   CqShadow* cq = shadow_.cq(cqn);
   if (cq == nullptr) return;
-  for (Cqe& cqe : cq->contents.pending) {
+  for (std::size_t place = 0; place < cq->contents.pending.size(); ++place) {
+    Cqe& cqe = cq->contents.pending[place];
     if (cqe.silent || !is_dead(cqe)) continue;
     if (WorkQueueShadow* queue = shadow_.queue_of(cqe)) queue->retire(cqe.slot);
     cqe.silent = true;
   }
-  if (inspector_->cleaning_removes_cqes()) std::erase_if(cq->contents.pending, is_dead);
+  if (inspector_->cleaning_removes_cqes()) drop_if(cq->contents.pending, is_dead);
   std::erase_if(cq->unfinished_flushes, is_dead);
 }
 
@@ -245,7 +255,8 @@ void CardChecker::on_written(const host::DmaWritten& write) {
   // A longer write sets the owner bits of a resized ring.
   const verbs::ContextInfo& context = programs_.at(cq.info.context).info;
   if (write.bytes.size() > inspector_->cqe_bytes(cq.info, context)) return;
-  Cqe& cqe = cq.contents.pending.emplace_back(inspector_->cqe_written(*cqn, write.bytes));
+  cq.contents.pending.push(inspector_->cqe_written(*cqn, write.bytes));
+  Cqe& cqe = cq.contents.pending.back();
   cqe.ordinal = cqes_written_++;
   cqe.written_at = write.time;
   cq.last_written = write.time;

@@ -10,11 +10,11 @@ namespace {
 class NoCard final : public Reporter, public Ledger {
  public:
   void report(Breach /*breach*/) override {}
-  const std::deque<Outstanding>& outstanding(QueueId /*queue*/) const override { return none_; }
+  const sim::Queue<Outstanding>& outstanding(QueueId /*queue*/) const override { return none_; }
   hca::QpState state_of(hca::Qpn /*qpn*/) const override { return hca::QpState::reset; }
 
  private:
-  std::deque<Outstanding> none_;
+  sim::Queue<Outstanding> none_;
 };
 
 }  // namespace

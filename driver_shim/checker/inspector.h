@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <memory>
 #include <span>
 #include <string>
@@ -10,6 +9,7 @@
 #include "driver_shim/checker/rules.h"
 #include "driver_shim/verbs/attributes.h"
 #include "models/presets/preset.h"
+#include "sim/queue.h"
 
 namespace hcasim::checker {
 
@@ -41,7 +41,7 @@ struct Outstanding {
 // `doubtful`.
 struct CqContents {
   std::uint64_t written = 0;  // ever, by the card
-  std::deque<Cqe> pending;    // oldest first, as the card wrote them
+  sim::Queue<Cqe> pending;    // oldest first, as the card wrote them
   // How many of the first may be gone, since they owe no further completion for certain.
   std::size_t doubtful = 0;
 };
@@ -52,7 +52,7 @@ class Ledger {
  public:
   virtual ~Ledger() = default;
   // Oldest first. Empty for a queue that is not known.
-  virtual const std::deque<Outstanding>& outstanding(QueueId queue) const = 0;
+  virtual const sim::Queue<Outstanding>& outstanding(QueueId queue) const = 0;
   virtual hca::QpState state_of(hca::Qpn qpn) const = 0;
 };
 

@@ -49,7 +49,7 @@ class PollHearing {
 
   const Court& court_;
   CqShadow& cq_;
-  std::deque<Cqe>& pending_;
+  sim::Queue<Cqe>& pending_;
   const verbs::Poll& poll_;
 };
 
@@ -70,7 +70,7 @@ void PollHearing::drop_first() {
   if (cqe.drawn && !owes_nothing(court_.shadow, cqe)) {
     cq_.unfinished_flushes.push_back(std::move(cqe));
   }
-  pending_.pop_front();
+  pending_.pop();
 }
 
 // Whether this is one more flush from a CQE that has given one, and not the work of a later CQE.
@@ -105,7 +105,7 @@ void PollHearing::skip_to(const WorkCompletion& given) {
       WorkQueueShadow* queue = court_.shadow.queue_of(skipped);
       if (queue != nullptr) queue->retire(skipped.slot);
     }
-    pending_.pop_front();
+    pending_.pop();
   }
 }
 
@@ -153,7 +153,7 @@ void PollHearing::judge_completion(const WorkCompletion& given, const WorkComple
   if (cqe.flushes_rest) {
     cqe.drawn = true;
   } else if (cqe.further_flushes-- == 0) {
-    return pending_.pop_front();
+    return pending_.pop();
   }
   cqe.slot.reset();
   cqe.means.status = flush_status();
@@ -168,7 +168,7 @@ void PollHearing::judge_failure() {
                                    std::nullopt, message + " when it was empty", "0"});
   }
   report(Rule::wc_sequence_wrong, pending_.front(), message, "a completion for this CQE");
-  pending_.pop_front();
+  pending_.pop();
 }
 
 // A poll that gives fewer than it was asked for has found the CQ empty.
@@ -224,16 +224,18 @@ void excuse_idle_flushes(Shadow& shadow, QueueId queue) {
   CqShadow* cq =
       shadow.cq(queue.kind == QueueKind::send ? qp.info.spec.send_cq : qp.info.spec.receive_cq);
   if (cq == nullptr) return;
-  for (Cqe& cqe : cq->contents.pending) {
+  for (std::size_t place = 0; place < cq->contents.pending.size(); ++place) {
+    Cqe& cqe = cq->contents.pending[place];
     if (cqe.flushes_rest && cqe.queue == queue) cqe.drawn = true;
   }
 }
 
 const CqContents& contents_of(Shadow& shadow, CqShadow& cq) {
-  const std::deque<Cqe>& pending = cq.contents.pending;
-  const auto certain = std::ranges::find_if(
-      pending, [&shadow](const Cqe& cqe) { return !cqe.drawn && !owes_nothing(shadow, cqe); });
-  cq.contents.doubtful = static_cast<std::size_t>(certain - pending.begin());
+  const sim::Queue<Cqe>& pending = cq.contents.pending;
+  const auto is_doubtful = [&](const Cqe& cqe) { return cqe.drawn || owes_nothing(shadow, cqe); };
+  std::size_t doubtful = 0;
+  while (doubtful < pending.size() && is_doubtful(pending[doubtful])) ++doubtful;
+  cq.contents.doubtful = doubtful;
   return cq.contents;
 }
 

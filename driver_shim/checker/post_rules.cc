@@ -186,7 +186,7 @@ void PostHearing::judge_surplus(const Wqe& wqe) const {
 }
 
 void PostHearing::enter(std::size_t index, const Wqe* wqe) const {
-  queue_.outstanding.push_back(
+  queue_.outstanding.push(
       {.id = post_.sends.empty() ? post_.receives[index].id : post_.sends[index].id,
        .slot = wqe == nullptr ? no_slot : wqe->slot,
        .length = verbs::total_length(entries(index)),

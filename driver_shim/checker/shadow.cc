@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 namespace hcasim::checker {
 namespace {
 
@@ -23,21 +21,31 @@ auto* work_queue_in(Self& shadow, QueueId id) {
   return qp == nullptr ? nullptr : id.kind == QueueKind::send ? &qp->sends : &qp->receives;
 }
 
-auto place_of(const std::deque<Outstanding>& requests, std::optional<std::uint32_t> slot) {
-  return slot ? std::ranges::find(requests, *slot, &Outstanding::slot) : requests.begin();
+// The size of the queue, if no request is in that slot.
+std::size_t place_of(const sim::Queue<Outstanding>& requests, std::optional<std::uint32_t> slot) {
+  std::size_t place = 0;
+  while (slot && place < requests.size() && requests[place].slot != *slot) ++place;
+  return place;
 }
 
 }  // namespace
 
 const Outstanding* WorkQueueShadow::find(std::optional<std::uint32_t> slot) const {
-  const auto place = place_of(outstanding, slot);
-  return place == outstanding.end() ? nullptr : &*place;
+  const std::size_t place = place_of(outstanding, slot);
+  return place == outstanding.size() ? nullptr : &outstanding[place];
 }
 
 void WorkQueueShadow::retire(std::optional<std::uint32_t> slot) {
-  const auto place = place_of(outstanding, slot);
-  if (place == outstanding.end()) return;
-  outstanding.erase(id.kind == QueueKind::shared_receive ? place : outstanding.cbegin(), place + 1);
+  std::size_t place = place_of(outstanding, slot);
+  if (place == outstanding.size()) return;
+  for (; place != 0; --place) {
+    if (id.kind == QueueKind::shared_receive) {
+      outstanding[place] = outstanding[place - 1];
+    } else {
+      outstanding.pop();
+    }
+  }
+  outstanding.pop();
 }
 
 void WorkQueueShadow::clear() {
@@ -68,8 +76,8 @@ SrqShadow::SrqShadow(const verbs::SrqInfo& srq)
                .sges = srq.sges,
                .ring_room = srq.spec.ring.entries() - 1} {}
 
-const std::deque<Outstanding>& Shadow::outstanding(QueueId queue) const {
-  static const std::deque<Outstanding> none;
+const sim::Queue<Outstanding>& Shadow::outstanding(QueueId queue) const {
+  static const sim::Queue<Outstanding> none;
   const WorkQueueShadow* found = work_queue_in(*this, queue);
   return found == nullptr ? none : found->outstanding;
 }

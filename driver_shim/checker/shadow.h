@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <optional>
 #include <unordered_map>
 #include <vector>
@@ -29,7 +28,7 @@ struct WorkQueueShadow {
   std::uint32_t depth = 0;      // as the program was told
   std::uint32_t sges = 0;       // likewise
   std::uint32_t ring_room = 0;  // the most requests that the ring could hold
-  std::deque<Outstanding> outstanding;
+  sim::Queue<Outstanding> outstanding;
   std::uint32_t open_posts = 0;
   std::vector<Early> early;
 };
@@ -61,7 +60,7 @@ struct CqShadow {
 
 class Shadow final : public Ledger {
  public:
-  const std::deque<Outstanding>& outstanding(QueueId queue) const override;
+  const sim::Queue<Outstanding>& outstanding(QueueId queue) const override;
   hca::QpState state_of(hca::Qpn qpn) const override;
 
   // Each is null if there is no such queue.

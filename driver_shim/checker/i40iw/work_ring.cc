@@ -49,7 +49,7 @@ void WorkRing::take(const verbs::Post& post, std::vector<checker::Wqe>& added) {
   const auto& outstanding = surroundings_.ledger.outstanding(queue_);
   if (!outstanding.empty()) {
     check_unchanged(outstanding.front().slot);
-    check_unchanged(outstanding.back().slot);
+    check_unchanged(outstanding[outstanding.size() - 1].slot);
   }
   for (std::size_t n = 0; n < std::min(post.accepted(), post.length()); ++n) {
     const verbs::SendRequest* request = n < post.sends.size() ? &post.sends[n] : nullptr;

@@ -1,5 +1,6 @@
 #include "driver_shim/checker/mlx4/inspector.h"
 
+#include <boost/container/flat_map.hpp>
 #include <unordered_map>
 
 #include "driver_shim/checker/mlx4/completion_queue.h"
@@ -18,9 +19,10 @@ using checker::Records;
 // What has been stored to a context's pages, and that no verb has yet accounted for.
 struct Pages {
   std::uint32_t cqe_bytes = Cqe::size;
-  std::unordered_map<hca::Qpn, bool> posting;  // and whether its doorbell has been rung
+  // The two maps change with every verb, so they are flat and keep their room.
+  boost::container::flat_map<hca::Qpn, bool> posting;  // and whether its doorbell has been rung
   std::optional<std::uint32_t> stray_doorbell;
-  std::unordered_map<hca::Cqn, CqDoorbell> arms;
+  boost::container::flat_map<hca::Cqn, CqDoorbell> arms;
   BlueFlamePage blueflame;
 };
 
@@ -163,7 +165,10 @@ class Inspector final : public checker::Inspector {
     auto& arms = pages_[cq.context()].arms;
     auto rung = arms.contains(arm.cqn) ? arms.find(arm.cqn) : arms.begin();
     std::optional<CqDoorbell> doorbell;
-    if (rung != arms.end()) doorbell = arms.extract(rung).mapped();
+    if (rung != arms.end()) {
+      doorbell = rung->second;
+      arms.erase(rung);
+    }
     cq.armed(arm, doorbell, contents);
   }
 

@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/container_hash/hash.hpp>
+#include <functional>
+#include <string_view>
 
 #include "driver_shim/checker/mlx4/fields.h"
 #include "driver_shim/checker/mlx4/meaning.h"
@@ -13,7 +14,11 @@
 namespace hcasim::mlx4::inspection {
 namespace {
 
-std::size_t digest_of(ConstBytes bytes) { return boost::hash_range(bytes.begin(), bytes.end()); }
+std::size_t digest_of(ConstBytes bytes) {
+  // As text it is hashed a word at a time.
+  const auto* text = reinterpret_cast<const char*>(bytes.data());
+  return std::hash<std::string_view>{}({text, bytes.size()});
+}
 
 // As much of a slot as its WQE claims.
 ConstBytes wqe_in(const RawBytes& slot) {
@@ -107,7 +112,7 @@ void SendQueue::posted(const verbs::Post& post, const Announcement& told,
 void SendQueue::completed(std::uint16_t counter) {
   completed_ += static_cast<std::uint16_t>(counter + 1 - completed_);
   const auto open = std::max(static_cast<std::int32_t>(head_ - completed_), 0);
-  while (std::ssize(live_) > open) live_.pop_front();
+  while (std::ssize(live_) > open) live_.pop();
 }
 
 void SendQueue::report(Flaw flaw, std::uint32_t counter, ConstBytes bytes) const {
@@ -135,8 +140,8 @@ checker::Wqe SendQueue::take(const verbs::SendRequest* request, const verbs::Tra
     if (flaw) report(std::move(*flaw), head_, bytes);
   }
   if (static_cast<std::int32_t>(head_ - completed_) >= 0) {
-    live_.push_back({static_cast<std::uint32_t>(bytes.size()), digest_of(bytes)});
-    if (live_.size() > ring_.entries) live_.pop_front();
+    live_.push({static_cast<std::uint32_t>(bytes.size()), digest_of(bytes)});
+    if (live_.size() > ring_.entries) live_.pop();
   }
   ++head_;
   return wqe;

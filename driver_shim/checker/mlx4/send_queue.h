@@ -1,7 +1,5 @@
 #pragma once
 
-#include <deque>
-
 #include "driver_shim/checker/mlx4/blueflame.h"
 #include "driver_shim/checker/mlx4/segments.h"
 
@@ -54,7 +52,7 @@ class SendQueue {
   std::uint32_t head_ = 0;
   std::uint32_t judged_ = 0;     // the headroom has been looked at up to here
   std::uint32_t completed_ = 0;  // ahead of `head_` if a CQE comes before its post has returned
-  std::deque<Live> live_;        // ends at `head_`
+  sim::Queue<Live> live_;        // ends at `head_`
   bool was_reset_ = false;
   bool stale_ = false;  // its ready slots have been reported already
 };

@@ -59,7 +59,7 @@ void SharedQueue::audit() const {
 }
 
 void SharedQueue::audit_free_list(std::uint32_t first) const {
-  const std::deque<checker::Outstanding>& outstanding = setting().ledger.outstanding(id());
+  const sim::Queue<checker::Outstanding>& outstanding = setting().ledger.outstanding(id());
   if (outstanding.size() >= ring().slots) return;
   enum class Use : std::uint8_t { unseen, free, unpolled };
   std::vector<Use> uses(ring().slots);

@@ -62,8 +62,11 @@ Parts Breakdown::close(Trail& trail, Time completed) {
 }
 
 Breakdown::SendQueue* Breakdown::queue_of(sim::WorkId work) {
+  if (last_found_ != nullptr && last_found_->id == queue_id(work)) return last_found_;
   const auto found = std::ranges::lower_bound(queues_, queue_id(work), {}, id_of);
-  return found != queues_.end() && (*found)->id == queue_id(work) ? found->get() : nullptr;
+  if (found == queues_.end() || (*found)->id != queue_id(work)) return nullptr;
+  last_found_ = found->get();
+  return last_found_;
 }
 
 void Breakdown::record(const sim::Span& span) {

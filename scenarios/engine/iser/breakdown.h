@@ -73,6 +73,7 @@ class Breakdown {
   CriticalPath critical_path_;
   std::deque<std::vector<Trail>> sessions_;
   std::vector<std::unique_ptr<SendQueue>> queues_;  // in order of id
+  SendQueue* last_found_ = nullptr;                 // a request's spans come in runs
   std::size_t trails_ = 0;
   std::size_t closed_since_forgetting_ = 0;
 };

@@ -12,10 +12,10 @@ bool is_clocked(const Stretch* stretch) {
           stretch->part == Part::invalidation || stretch->part == Part::ordering_stall);
 }
 
-// Of two that end together, the longer comes last and so is taken.
-bool ends_earlier(const Stretch& a, const Stretch& b) {
+// Of two that end together, the longer comes last and so is taken. As a lambda it is inlined.
+constexpr auto ends_earlier = [](const Stretch& a, const Stretch& b) {
   return std::tie(a.end, b.begin, a.part) < std::tie(b.end, a.begin, b.part);
-}
+};
 
 }  // namespace
 

@@ -43,13 +43,13 @@ void FmrPool::give_back(PooledKey& key) {
 }
 
 void FmrPool::unmap(std::span<PooledKey* const> batch, Trail& trail) {
-  std::vector<hca::Key> keys;
+  batch_keys_.clear();
   for (PooledKey* key : batch) {
-    keys.push_back(key->key);
+    batch_keys_.push_back(key->key);
     key->needs_invalidation = false;
   }
   const Time began = sim::now();
-  require(driver_.unmap_fmrs(keys), "unmap FMRs");
+  require(driver_.unmap_fmrs(batch_keys_), "unmap FMRs");
   trail.add(Part::invalidation, began, sim::now());
 }
 

@@ -25,7 +25,9 @@ class FmrPool final : public KeyPool {
   std::deque<PooledKey> keys_;
   std::vector<PooledKey*> unmapped_;
   std::vector<PooledKey*> used_;
+  // These two are kept for their room.
   std::vector<host::BusAddress> pages_;
+  std::vector<hca::Key> batch_keys_;
 };
 
 }  // namespace hcasim::scenarios::iser

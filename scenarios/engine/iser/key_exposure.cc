@@ -1,5 +1,7 @@
 #include "scenarios/engine/iser/key_exposure.h"
 
+#include <utility>
+
 namespace hcasim::scenarios::iser {
 
 KeyExposure::KeyExposure(sim::Probe<hca::KeyChanged>& changes) {
@@ -26,10 +28,23 @@ long double KeyExposure::Entry::exposed_ps(Time end) const {
 }
 
 void KeyExposure::on_change(const hca::KeyChanged& event) {
-  hca::Key& last = last_keys_.try_emplace(event.index, event.entry.key).first->second;
-  if (const auto ended = entries_.extract(last)) ended_ps_ += ended.mapped().exposed_ps(event.time);
-  last = event.entry.key;
-  if (event.entry.state == hca::KeyState::valid) entries_.emplace(last, Entry{});
+  Slot& slot = slots_.try_emplace(event.index, Slot{event.entry.key, {}}).first->second;
+  if (Entries::node_type ended = entries_.extract(slot.last_key)) {
+    ended_ps_ += ended.mapped().exposed_ps(event.time);
+    slot.spare = std::move(ended);
+  }
+  slot.last_key = event.entry.key;
+  if (event.entry.state == hca::KeyState::valid) begin_life(slot);
+}
+
+void KeyExposure::begin_life(Slot& slot) {
+  if (slot.spare.empty()) {
+    entries_.try_emplace(slot.last_key);
+    return;
+  }
+  slot.spare.key() = slot.last_key;
+  slot.spare.mapped() = {};
+  entries_.insert(std::move(slot.spare));
 }
 
 }  // namespace hcasim::scenarios::iser

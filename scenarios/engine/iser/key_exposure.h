@@ -28,10 +28,19 @@ class KeyExposure {
     long double completion_times_ps = 0;  // their sum
   };
 
-  void on_change(const hca::KeyChanged& event);
+  using Entries = std::unordered_map<hca::Key, Entry>;
 
-  std::unordered_map<hca::Key, Entry> entries_;
-  std::unordered_map<std::uint32_t, hca::Key> last_keys_;  // by index in the card's table
+  // One entry of the card's table, which keys hold in turn.
+  struct Slot {
+    hca::Key last_key{};
+    Entries::node_type spare;  // an ended key's, so that the next allocates nothing
+  };
+
+  void on_change(const hca::KeyChanged& event);
+  void begin_life(Slot& slot);
+
+  Entries entries_;
+  std::unordered_map<std::uint32_t, Slot> slots_;  // by index
   long double ended_ps_ = 0;
 };
 

@@ -11,6 +11,8 @@ using boost::endian::native_to_little;
 // Odd, so that multiplying by it maps no two words to the same value.
 constexpr std::uint64_t stride = 0x9e3779b97f4a7c15;
 constexpr std::size_t word_bytes = sizeof(std::uint64_t);
+// At -O2, GCC vectorises only a loop whose count it knows.
+constexpr std::size_t line_bytes = 512;
 
 constexpr std::uint64_t word_at(std::uint64_t position) {
   return (position / word_bytes + 1) * stride;
@@ -20,18 +22,21 @@ constexpr std::uint8_t byte_at(std::uint64_t position) {
   return static_cast<std::uint8_t>(word_at(position) >> (8 * (position % word_bytes)));
 }
 
-// The bytes that can be handled as whole words, which the compiler vectorises.
-std::size_t whole_words(std::size_t size, std::uint64_t position) {
-  return position % word_bytes == 0 ? size - size % word_bytes : 0;
+// The bytes that can be handled as whole lines.
+std::size_t whole_lines(std::size_t size, std::uint64_t position) {
+  return position % word_bytes == 0 ? size - size % line_bytes : 0;
 }
 
-bool words_match(ConstBytes data, std::uint64_t position) {
+bool lines_match(ConstBytes data, std::uint64_t position) {
   std::uint64_t expected = word_at(position);
   std::uint64_t differences = 0;
-  for (std::size_t i = 0; i < data.size(); i += word_bytes, expected += stride) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, data.data() + i, word_bytes);
-    differences |= word ^ native_to_little(expected);
+  for (std::size_t line = 0; line < data.size(); line += line_bytes) {
+    const std::uint8_t* const start = &data[line];
+    for (std::size_t i = 0; i < line_bytes; i += word_bytes, expected += stride) {
+      std::uint64_t word = 0;
+      std::memcpy(&word, start + i, word_bytes);
+      differences |= word ^ native_to_little(expected);
+    }
   }
   return differences == 0;
 }
@@ -39,18 +44,21 @@ bool words_match(ConstBytes data, std::uint64_t position) {
 }  // namespace
 
 void fill_pattern(Bytes data, std::uint64_t position) {
-  const std::size_t bulk = whole_words(data.size(), position);
+  const std::size_t bulk = whole_lines(data.size(), position);
   std::uint64_t next = word_at(position);
-  for (std::size_t i = 0; i < bulk; i += word_bytes, next += stride) {
-    const std::uint64_t word = native_to_little(next);
-    std::memcpy(data.data() + i, &word, word_bytes);
+  for (std::size_t line = 0; line < bulk; line += line_bytes) {
+    std::uint8_t* const start = &data[line];
+    for (std::size_t i = 0; i < line_bytes; i += word_bytes, next += stride) {
+      const std::uint64_t word = native_to_little(next);
+      std::memcpy(start + i, &word, word_bytes);
+    }
   }
   for (std::size_t i = bulk; i < data.size(); ++i) data[i] = byte_at(position + i);
 }
 
 std::optional<std::size_t> find_mismatch(ConstBytes data, std::uint64_t position) {
-  const std::size_t bulk = whole_words(data.size(), position);
-  const std::size_t known_good = words_match(data.first(bulk), position) ? bulk : 0;
+  const std::size_t bulk = whole_lines(data.size(), position);
+  const std::size_t known_good = lines_match(data.first(bulk), position) ? bulk : 0;
   for (std::size_t i = known_good; i < data.size(); ++i) {
     if (data[i] != byte_at(position + i)) return i;
   }
