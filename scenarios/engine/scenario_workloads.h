@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "scenarios/engine/scenario_indices.h"
 #include "sim/bytes.h"
@@ -31,17 +32,21 @@ sim::Names<CompletionMode> names(CompletionMode);
 enum class ImmediateLkey { automatic, registered, dma };
 sim::Names<ImmediateLkey> names(ImmediateLkey);
 
-// The initiator's card supports `registration`. The target's may lack the memory extensions.
+struct IserInitiator {
+  NodeIndex node{};
+  Registration registration = Registration::fast_reg;  // one that its card supports
+};
+
+// Each initiator runs the whole load. The target's card may lack the memory extensions.
 struct IserSettings {
-  NodeIndex initiator{};
-  NodeIndex target{};  // another node
+  std::vector<IserInitiator> initiators;  // at least one, on different nodes
+  NodeIndex target{};                     // another node
   IoOperation operation = IoOperation::read;
   std::uint32_t io_size = 4 * KiB;  // a multiple of 512, and at most 511 pages
   std::uint32_t queue_depth = 1;    // 1 to 512
   std::uint64_t ios = 1000;         // measured, after the warm-up
   std::uint64_t warmup = 0;
   Invalidation invalidation = Invalidation::remote;
-  Registration registration = Registration::fast_reg;
   CompletionMode completion = CompletionMode::poll;
   Time target_service_time{};
   double read_fraction = 0.5;

@@ -19,18 +19,25 @@ constexpr std::uint64_t drain_id = command_id + 1;
 constexpr std::uint32_t requests_per_io = 3;
 
 // Under the DMA lkey each page of immediate data takes an SGE, and so do the headers.
-IserSettings fit_immediate_data(IserSettings settings, const verbs::DeviceAttributes& device) {
-  if (settings.immediate_lkey == ImmediateLkey::dma) {
-    settings.immediate_data =
-        std::min(settings.immediate_data, (device.max_sge - 1) * host::page_size);
-  }
-  return settings;
+std::uint32_t immediate_offer(const IserSettings& settings, const verbs::DeviceAttributes& device) {
+  if (settings.immediate_lkey != ImmediateLkey::dma) return settings.immediate_data;
+  return std::min(settings.immediate_data, (device.max_sge - 1) * host::page_size);
+}
+
+// Of random numbers: each initiator has its own mix of reads and writes.
+constexpr std::uint64_t direction_stream(std::uint32_t initiator) {
+  return std::uint64_t{initiator} << 32 | port;
+}
+
+// Each initiator has its own part of the disk, so data that reaches the wrong one shows.
+std::uint64_t first_position(const IserSettings& settings, std::uint32_t initiator) {
+  return initiator * (settings.warmup + settings.ios) * settings.io_size;
 }
 
 Endpoint::Shape shape_for(const IserSettings& settings, const verbs::DeviceAttributes& device) {
   constexpr std::uint32_t response_data_bytes = 128;
   const std::uint32_t immediate_pages =
-      divide_up(std::min(settings.immediate_data, settings.io_size), host::page_size);
+      divide_up(std::min(immediate_offer(settings, device), settings.io_size), host::page_size);
   const bool gathers_pages = settings.immediate_lkey == ImmediateLkey::dma;
   const std::uint32_t ample =
       (requests_per_io + 1) * (settings.queue_depth + settings.signal_every + 4);
@@ -42,11 +49,12 @@ Endpoint::Shape shape_for(const IserSettings& settings, const verbs::DeviceAttri
 
 }  // namespace
 
-Initiator::Initiator(verbs::Context& context, const IserSettings& settings, sim::Random random,
-                     Observers observers, std::span<Trail> trails, Meter& meter)
+Initiator::Initiator(verbs::Context& context, const IserSettings& settings, std::uint32_t index,
+                     std::uint64_t seed, Observers observers, std::span<Trail> trails, Meter& meter)
     : context_{context},
-      settings_{fit_immediate_data(settings, context.attributes())},
-      random_{random},
+      settings_{settings},
+      index_{index},
+      random_{seed, direction_stream(index)},
       breakdown_{observers.breakdown},
       trails_{trails},
       meter_{meter},
@@ -54,11 +62,13 @@ Initiator::Initiator(verbs::Context& context, const IserSettings& settings, sim:
               settings.completion},
       endpoint_{context, poller_.cq(), shape_for(settings_, context.attributes()), observers},
       commands_{context, settings.queue_depth, headers_bytes},
-      tasks_(settings.queue_depth) {
+      agreement_{.registration = settings.initiators[index].registration},
+      tasks_(settings.queue_depth),
+      next_position_{first_position(settings, index)} {
   const std::uint64_t stride = round_up(settings.io_size, host::page_size);
   const host::VirtualAddress memory =
       context.host().address_space().allocate(stride * tasks_.size());
-  keys_ = KeyPool::make(context, settings, memory, stride * tasks_.size());
+  keys_ = KeyPool::make(context, settings, agreement_.registration, memory, stride * tasks_.size());
   for (std::uint32_t tag = settings.queue_depth; tag-- > 0;) {
     tasks_[tag] = {.itt = Itt{tag},
                    .data = {.address = memory + tag * stride, .length = settings.io_size}};
@@ -75,7 +85,7 @@ Agreement Initiator::connect(cm::Manager& manager, fabric::Lid target, std::uint
   // Neither the global key nor an FMR can be invalidated.
   const bool wants_remote = settings_.invalidation == Invalidation::remote;
   agreement_.offered_remote_invalidation =
-      wants_remote && settings_.always_register && settings_.registration != Registration::fmr;
+      wants_remote && settings_.always_register && agreement_.registration != Registration::fmr;
   const CmHeader header = cm_header(agreement_.offered_remote_invalidation);
   const cm::Connection& connection =
       cm::connect(manager, endpoint_.qp(), {.lid = target, .port = port},
@@ -98,8 +108,9 @@ Agreement Initiator::connect(cm::Manager& manager, fabric::Lid target, std::uint
 }
 
 void Initiator::log_in() {
+  const std::uint32_t offered = immediate_offer(settings_, context_.attributes());
   poller_.handle_pdu();
-  endpoint_.send_login(encode_login_request(settings_.immediate_data));
+  endpoint_.send_login(encode_login_request(offered));
   for (int awaited = 2; awaited > 0; --awaited) {
     const verbs::Completion completion = poller_.next("the login response").value().completion;
     if (completion.is_send) continue;
@@ -107,7 +118,7 @@ void Initiator::log_in() {
     const std::optional<std::uint32_t> granted =
         decode_login(endpoint_.received_login(completion), IscsiOpcode::login_response);
     if (!granted) throw Failure{"the target did not answer the login with a login response"};
-    agreement_.immediate_bytes = std::min(*granted, settings_.immediate_data);
+    agreement_.immediate_bytes = std::min(*granted, offered);
     exp_stat_sn_ = first_stat_sn + 1;
   }
 }
@@ -244,7 +255,7 @@ void Initiator::on_response(const Arrival& arrival) {
   task.awaits_response = false;
   exp_stat_sn_ = response->numbers.stat_sn + 1;
 
-  const bool unmaps = settings_.registration == Registration::fmr;
+  const bool unmaps = agreement_.registration == Registration::fmr;
   const bool waits = !unmaps && invalidate_after_response(task);
   arrival.charge(trail_of(task), Part::host_cpu);
   if (unmaps) unmap_after_response(task);
@@ -307,7 +318,8 @@ void Initiator::complete(Task& task) {
     key = task.pooled->key;
     keys_->give_back(*task.pooled);
   }
-  meter_.add({.submitted = task.submitted,
+  meter_.add({.initiator = index_,
+              .submitted = task.submitted,
               .completed = sim::now(),
               .parts = breakdown_.close(trail_of(task), sim::now()),
               .bytes = task.data.length,

@@ -18,6 +18,7 @@ namespace hcasim::scenarios::iser {
 
 // What the two ends settled in the connection's set-up and the login.
 struct Agreement {
+  Registration registration = Registration::fast_reg;
   bool offered_remote_invalidation = false;
   Invalidation invalidation = Invalidation::local_deferred;
   std::uint32_t immediate_bytes = 0;
@@ -28,9 +29,10 @@ struct Agreement {
 // It lives in a sim::Thread, and throws Failure when its connection fails.
 class Initiator {
  public:
-  // `settings.immediate_lkey` is not `automatic`.
-  Initiator(verbs::Context& context, const IserSettings& settings, sim::Random random,
-            Observers observers, std::span<Trail> trails, Meter& meter);
+  // It is `settings.initiators[index]`. The settings must outlive it, and their `immediate_lkey` is
+  // not `automatic`.
+  Initiator(verbs::Context& context, const IserSettings& settings, std::uint32_t index,
+            std::uint64_t seed, Observers observers, std::span<Trail> trails, Meter& meter);
 
   // Connects, and logs in.
   Agreement connect(cm::Manager& manager, fabric::Lid target, std::uint32_t path_mtu);
@@ -69,7 +71,8 @@ class Initiator {
   Trail& trail_of(const Task& task) const { return trails_[raw(task.itt)]; }
 
   verbs::Context& context_;
-  IserSettings settings_;
+  const IserSettings& settings_;
+  std::uint32_t index_;
   sim::Random random_;
   Breakdown& breakdown_;
   std::span<Trail> trails_;  // by task tag
@@ -88,7 +91,7 @@ class Initiator {
   std::uint32_t in_flight_ = 0;
   std::uint64_t unsubmitted_ = 0;
   std::uint64_t commands_sent_ = 0;
-  std::uint64_t next_position_ = 0;
+  std::uint64_t next_position_;
   std::uint32_t exp_stat_sn_ = 0;
 };
 

@@ -89,8 +89,9 @@ class WindowPool final : public RequestPool {
 }  // namespace
 
 std::unique_ptr<KeyPool> KeyPool::make(verbs::Context& context, const IserSettings& settings,
-                                       host::VirtualAddress memory, std::uint64_t memory_bytes) {
-  switch (settings.registration) {
+                                       Registration registration, host::VirtualAddress memory,
+                                       std::uint64_t memory_bytes) {
+  switch (registration) {
     case Registration::fast_reg: break;
     case Registration::window:
       return std::make_unique<WindowPool>(context, settings, memory, memory_bytes);

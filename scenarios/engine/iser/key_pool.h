@@ -24,7 +24,8 @@ class KeyPool {
  public:
   // `memory` holds every buffer, and no I/O is longer than `settings.io_size`.
   static std::unique_ptr<KeyPool> make(verbs::Context& context, const IserSettings& settings,
-                                       host::VirtualAddress memory, std::uint64_t memory_bytes);
+                                       Registration registration, host::VirtualAddress memory,
+                                       std::uint64_t memory_bytes);
   KeyPool(const KeyPool&) = delete;
   KeyPool& operator=(const KeyPool&) = delete;
   virtual ~KeyPool() = default;

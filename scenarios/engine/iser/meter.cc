@@ -11,7 +11,7 @@ void Meter::add(const FinishedIo& io) {
   ++mappings_[raw(io.mapping)];
   bytes_ += io.bytes;
   last_completed_ = io.completed;
-  if (io.key) exposure_.on_io_completed(*io.key, io.completed);
+  if (io.key) exposures_[io.initiator].on_io_completed(*io.key, io.completed);
 }
 
 std::vector<std::string> Meter::metric_names() {
@@ -22,13 +22,15 @@ std::vector<std::string> Meter::metric_names() {
 Metrics Meter::metrics(Time end_of_run) const {
   const auto count = static_cast<double>(ios());
   const double elapsed_us = to_microseconds(last_completed_ - started_);
+  double exposure_us = 0;
+  for (const KeyExposure& exposure : exposures_) exposure_us += exposure.total_us(end_of_run);
   return {{"latency_mean_us", latency_.mean_us()},
           {"latency_p50_us", latency_.percentile_us(50)},
           {"latency_p99_us", latency_.percentile_us(99)},
           {"iops", count * 1e6 / elapsed_us},
           {"bandwidth_gbps", static_cast<double>(bytes_) * 8e-3 / elapsed_us},
           {"initiator_cpu_us", to_microseconds(cpu_time_) / count},
-          {"key_exposure_mean_us", exposure_.total_us(end_of_run) / count}};
+          {"key_exposure_mean_us", exposure_us / count}};
 }
 
 Metrics Meter::breakdown_us() const {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,6 +23,7 @@ enum class Mapping : std::uint8_t {
 };
 
 struct FinishedIo {
+  std::uint32_t initiator;
   Time submitted;
   Time completed;
   Parts parts;
@@ -30,10 +32,11 @@ struct FinishedIo {
   std::optional<hca::Key> key;  // with remote rights
 };
 
-// Turns one initiator's I/Os into metrics. It ignores those that finish before start().
+// Turns the I/Os of all initiators into metrics. It ignores those that finish before start().
 class Meter {
  public:
-  explicit Meter(sim::Probe<hca::KeyChanged>& key_changes) : exposure_{key_changes} {}
+  // Initiators are numbered in the order of these calls. The probe is that of the initiator's card.
+  void add_initiator(sim::Probe<hca::KeyChanged>& changes) { exposures_.emplace_back(changes); }
 
   void start(Time now) { started_ = now; }
   void add(const FinishedIo& io);
@@ -48,7 +51,7 @@ class Meter {
   Metrics breakdown_us() const;
 
  private:
-  KeyExposure exposure_;
+  std::deque<KeyExposure> exposures_;  // by initiator
   sim::Distribution latency_;
   std::array<long double, raw(Part::target) + 1> parts_ps_{};
   std::array<std::uint64_t, raw(Mapping::global_key) + 1> mappings_{};

@@ -33,12 +33,25 @@ Endpoint::Shape shape_for(const verbs::DeviceAttributes& device, const IserSetti
       .receive_bytes = headers_bytes + settings.immediate_data};
 }
 
+std::uint32_t cq_capacity(const verbs::Context& context, const IserSettings& settings) {
+  const std::uint32_t each = Endpoint::max_completions(shape_for(context.attributes(), settings));
+  const std::uint32_t most_sessions = context.attributes().max_cqe / each;
+  const auto sessions = static_cast<std::uint32_t>(settings.initiators.size());
+  if (sessions <= most_sessions) return sessions * each;
+  throw Failure{
+      fmt::format("its card's largest CQ serves {} initiators at this queue_depth and io_size, and "
+                  "there are {}",
+                  most_sessions, sessions)};
+}
+
 }  // namespace
 
-TargetSession::TargetSession(verbs::Context& context, Poller& poller, const IserSettings& settings,
-                             Observers observers, std::span<Trail> trails)
+TargetSession::TargetSession(verbs::Context& context, Poller& poller, Store& store,
+                             const IserSettings& settings, Observers observers,
+                             std::span<Trail> trails)
     : verbs_{context},
       poller_{poller},
+      store_{store},
       settings_{settings},
       trails_{trails},
       endpoint_{context, poller.cq(), shape_for(context.attributes(), settings), observers},
@@ -53,11 +66,6 @@ TargetSession::TargetSession(verbs::Context& context, Poller& poller, const Iser
                         .pages = context.host().address_space().allocate(settings.io_size)};
     idle_.push_back(&contexts_[index]);
   }
-}
-
-std::uint32_t TargetSession::max_completions(const verbs::Context& context,
-                                             const IserSettings& settings) {
-  return Endpoint::max_completions(shape_for(context.attributes(), settings));
 }
 
 void TargetSession::accept(cm::Manager& manager, const cm::Connection& request) {
@@ -162,13 +170,7 @@ void TargetSession::on_data_fetched(Context& context, const Arrival& arrival) {
 void TargetSession::access_store(Context& context) {
   const Time done_at = sim::now() + settings_.target_service_time;
   trail_of(context.received.command).add(Part::target, sim::now(), done_at);
-  in_store_.push({&context, done_at});
-}
-
-void TargetSession::on_store_done() {
-  Context& context = *in_store_.front().context;
-  in_store_.pop();
-  respond(context);
+  store_.push({this, context.index, done_at});
 }
 
 void TargetSession::respond(Context& context) {
@@ -202,28 +204,27 @@ DataRange TargetSession::rdma_part(const Context& context) {
   return all.after(command.immediate_bytes);
 }
 
-Target::Target(verbs::Context& context, const IserSettings& settings, std::uint32_t max_sessions,
-               Observers observers)
+Target::Target(verbs::Context& context, const IserSettings& settings, Observers observers)
     : context_{context},
       settings_{settings},
       observers_{observers},
-      poller_{context, max_sessions * TargetSession::max_completions(context, settings),
-              settings.completion} {}
+      poller_{context, cq_capacity(context, settings), settings.completion} {}
 
-void Target::accept(cm::Manager& manager, std::span<Trail> trails) {
-  auto session = std::make_unique<TargetSession>(context_, poller_, settings_, observers_, trails);
-  session->accept(manager, *manager.next_request(port));
+void Target::accept(cm::Manager& manager, const cm::Connection& request, std::span<Trail> trails) {
+  auto session =
+      std::make_unique<TargetSession>(context_, poller_, store_, settings_, observers_, trails);
+  session->accept(manager, request);
   const hca::Qpn qpn = session->qpn();
   sessions_.emplace(qpn, std::move(session));
 }
 
 void Target::serve() {
-  const auto store_done_at = [](const auto& entry) { return entry.second->store_done_at(); };
   for (;;) {
-    TargetSession& soonest = *std::ranges::min_element(sessions_, {}, store_done_at)->second;
-    const Time deadline = soonest.store_done_at();
+    const Time deadline = store_.empty() ? never : store_.front().done_at;
     if (deadline <= sim::now()) {
-      soonest.on_store_done();
+      const StoreAccess done = store_.front();
+      store_.pop();
+      done.session->on_store_done(done.context);
     } else if (const std::optional<Arrival> arrival = poller_.next("a command", deadline)) {
       sessions_.at(arrival->completion.qpn)->on_completion(*arrival);
     }

@@ -14,20 +14,27 @@
 
 namespace hcasim::scenarios::iser {
 
+class TargetSession;
+
+// The backing store's work on one command. All take equally long, so they end in order.
+struct StoreAccess {
+  TargetSession* session;
+  std::uint32_t context;
+  Time done_at;
+};
+using Store = sim::Queue<StoreAccess>;
+
 // The target's side of one connection. It runs on a CPU that it may share with other sessions.
 class TargetSession {
  public:
-  TargetSession(verbs::Context& context, Poller& poller, const IserSettings& settings,
+  TargetSession(verbs::Context& context, Poller& poller, Store& store, const IserSettings& settings,
                 Observers observers, std::span<Trail> trails);
-  static std::uint32_t max_completions(const verbs::Context& context, const IserSettings& settings);
 
   hca::Qpn qpn() const { return endpoint_.qp().number(); }
   void accept(cm::Manager& manager, const cm::Connection& request);
 
   void on_completion(const Arrival& arrival);
-  // When the backing store next finishes a command, or `never`.
-  Time store_done_at() const { return in_store_.empty() ? never : in_store_.front().done_at; }
-  void on_store_done();
+  void on_store_done(std::uint32_t context) { respond(contexts_[context]); }
 
  private:
   // A command, which keeps its receive buffer until it is answered.
@@ -42,11 +49,6 @@ class TargetSession {
     host::VirtualAddress pages{};
     Received received;
     bool fetching = false;
-  };
-
-  struct StoreAccess {
-    Context* context;
-    Time done_at;
   };
 
   void on_login(const verbs::Completion& completion);
@@ -64,7 +66,8 @@ class TargetSession {
 
   verbs::Context& verbs_;
   Poller& poller_;
-  IserSettings settings_;
+  Store& store_;
+  const IserSettings& settings_;
   std::span<Trail> trails_;  // by task tag
   Endpoint endpoint_;
   PduBuffers responses_;
@@ -76,24 +79,25 @@ class TargetSession {
   std::vector<Context> contexts_;
   std::vector<Context*> idle_;
   sim::Queue<Received> backlog_;  // waiting for a context
-  sim::Queue<StoreAccess> in_store_;
 };
 
-// An iSER target on one CPU. It lives in a sim::Thread, and throws Failure when a connection fails.
+// An iSER target, whose one CPU serves every session from one CQ. It lives in a sim::Thread, and
+// throws Failure when a connection fails.
 class Target {
  public:
-  Target(verbs::Context& context, const IserSettings& settings, std::uint32_t max_sessions,
-         Observers observers);
+  // The settings must outlive it.
+  Target(verbs::Context& context, const IserSettings& settings, Observers observers);
 
-  // Waits for an initiator, whose I/Os have these trails. The manager must be listening.
-  void accept(cm::Manager& manager, std::span<Trail> trails);
+  // `trails` are those of the initiator that asks.
+  void accept(cm::Manager& manager, const cm::Connection& request, std::span<Trail> trails);
   [[noreturn]] void serve();
 
  private:
   verbs::Context& context_;
-  IserSettings settings_;
+  const IserSettings& settings_;
   Observers observers_;
   Poller poller_;
+  Store store_;
   std::map<hca::Qpn, std::unique_ptr<TargetSession>> sessions_;
 };
 

@@ -74,6 +74,22 @@ Registration read_registration(const Field& field, NodeIndex initiator, const No
   return registration;
 }
 
+void read_ends(const Field& section, const Nodes& nodes, IserSettings& iser) {
+  for (const NodeIndex node : nodes.members(section["initiator"])) {
+    iser.target = read_other_node(section["target"], node, nodes);
+    iser.initiators.push_back({node, read_registration(section["registration"], node, nodes)});
+  }
+}
+
+// Unsignalled commands, and their key operations, must leave room in the send queue.
+std::uint32_t longest_unsignalled_run(const IserSettings& iser, const Nodes& nodes) {
+  std::uint32_t most = max_commands;
+  for (const IserInitiator& initiator : iser.initiators) {
+    most = std::min(most, nodes.abilities(initiator.node).max_queue_depth / 8);
+  }
+  return most;
+}
+
 // Only an iWARP target registers the sink of a read.
 void read_sinks(const Field& section, const Nodes& nodes, IserSettings& iser) {
   const presets::Abilities& card = nodes.abilities(iser.target);
@@ -116,10 +132,8 @@ void read_load(const Field& section, IserSettings& iser) {
 IserSettings read_iser(const Field& section, const Nodes& nodes) {
   section.allow(iser_keys());
   IserSettings iser;
-  iser.initiator = nodes.names.find(section["initiator"]);
-  iser.target = read_other_node(section["target"], iser.initiator, nodes);
+  read_ends(section, nodes, iser);
   read_load(section, iser);
-  iser.registration = read_registration(section["registration"], iser.initiator, nodes);
   if (const Field field = section["invalidation"]) iser.invalidation = field.choice<Invalidation>();
   if (const Field field = section["completion"]) iser.completion = field.choice<CompletionMode>();
   if (const Field field = section["immediate_data"]) {
@@ -130,9 +144,7 @@ IserSettings read_iser(const Field& section, const Nodes& nodes) {
   }
   iser.always_register = section["always_register"].flag_or(iser.always_register);
   if (const Field field = section["signal_every"]) {
-    // Unsignalled commands, and their key operations, must leave room in the send queue.
-    const std::uint32_t most = nodes.abilities(iser.initiator).max_queue_depth / 8;
-    iser.signal_every = field.count<std::uint32_t>(1, std::min(max_commands, most));
+    iser.signal_every = field.count<std::uint32_t>(1, longest_unsignalled_run(iser, nodes));
   }
   if (const Field field = section["fmr_batch"]) {
     iser.fmr_batch = field.count<std::uint32_t>(1, max_commands);

@@ -117,6 +117,29 @@ TEST_CASE("on an idle connection remote is fastest and local_awaited is slowest"
   CHECK(remote.metric("iops") * remote.metric("latency_mean_us") == Approx(1e6));
 }
 
+TEST_CASE("an awaited local invalidation costs more than a remote one, polled or by interrupt") {
+  const std::string load =
+      GENERATE("ios: 20, operation: read", "ios: 20, io_size: 512",
+               "ios: 10, operation: write, io_size: 64KiB", "ios: 200, queue_depth: 16");
+  const std::string completion = GENERATE("poll", "interrupt");
+  const std::string settings = load + ", warmup: 16, completion: " + completion;
+  const Outcome awaited = run({settings + ", invalidation: local_awaited"});
+  const Outcome remote = run({settings + ", invalidation: remote"});
+  CAPTURE(settings);
+  CHECK(awaited.metric("latency_mean_us") > remote.metric("latency_mean_us"));
+  CHECK(awaited.metric("iops") < remote.metric("iops"));
+  CHECK(awaited.metric("initiator_cpu_us") > remote.metric("initiator_cpu_us"));
+}
+
+TEST_CASE("interrupts widen the gap between awaited and remote invalidation") {
+  const auto gap_us = [](const std::string& completion) {
+    const std::string settings = "ios: 20, warmup: 5, completion: " + completion;
+    return run({settings + ", invalidation: local_awaited"}).metric("latency_mean_us") -
+           run({settings + ", invalidation: remote"}).metric("latency_mean_us");
+  };
+  CHECK(gap_us("interrupt") > gap_us("poll"));
+}
+
 TEST_CASE("an invalidation drops its own translations, and not those of the queues") {
   const Outcome outcome = run({"ios: 50, warmup: 5, invalidation: " + GENERATE(every_policy())});
   CHECK(outcome.metric("mtt_cache_misses") == 50);  // each I/O's newly registered page

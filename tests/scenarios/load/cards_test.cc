@@ -60,7 +60,8 @@ TEST_CASE("iSER registers in the first way that the initiator's card has") {
       {"arbel", Registration::fmr},
   }));
   const scenarios::Scenario scenario = study_of(iser_between(device, device)).point(0);
-  CHECK(std::get<scenarios::IserSettings>(scenario.workload).registration == registration);
+  CHECK(std::get<scenarios::IserSettings>(scenario.workload).initiators.at(0).registration ==
+        registration);
 }
 
 TEST_CASE("a setting that a card lacks is refused") {
