@@ -122,6 +122,8 @@ void KeyHistorian::record(Card& card, const hca::KeyChanged& event) {
     history.before_installation = history.total;
     card.last_installed = event.index;
   }
+  // Most keys are registered and never change, and there may be half a million.
+  if (history.total < 2) history.changes.set_capacity(history.total == 0 ? 1 : changes_kept);
   history.changes.push_back(event);
   ++history.total;
 }

@@ -53,7 +53,7 @@ class KeyHistorian {
     // Leaves out the earlier objects, if the key is the present one's.
     void narrow_to(hca::Key key);
 
-    boost::circular_buffer<hca::KeyChanged> changes{changes_kept};
+    boost::circular_buffer<hca::KeyChanged> changes;
     std::uint64_t total = 0;
     std::uint64_t before_installation = 0;  // how many of the total were of earlier objects
   };

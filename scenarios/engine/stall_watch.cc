@@ -35,9 +35,15 @@ Progress StallWatch::advance(Time limit, Time last_link_failure) {
       scheduler_.settle(std::min(busy_from, limit - look_interval) + look_interval);
   if (software_.tasks_finished()) return Progress::going;
 
+  // Asking the cards takes a look at every QP, so they are spared while all is plainly well.
+  const bool software_ran = note_software();
+  const bool retransmitted = std::exchange(*retransmitted_, false);
+  if (software_ran && !settled && !retransmitted) {
+    return scheduler_.now() >= limit ? Progress::out_of_time : Progress::going;
+  }
+
   const bool hopeless = is_hopeless(last_link_failure);
   const bool hopeless_throughout = std::exchange(was_hopeless_, hopeless && !settled) && hopeless;
-  const bool retransmitted = std::exchange(*retransmitted_, false);
   if (!settled) {
     // The work in hand may be a completion or a command on its way. But the futile retries of
     // several QPs can overlap, so that there is always some.
@@ -52,11 +58,14 @@ Progress StallWatch::advance(Time limit, Time last_link_failure) {
   return Progress::going;
 }
 
-bool StallWatch::is_hopeless(Time last_link_failure) {
-  if (software_.last_ran() > idle_since_) {
-    idle_since_ = scheduler_.now();
-    was_hopeless_ = false;
-  }
+bool StallWatch::note_software() {
+  if (software_.last_ran() <= idle_since_) return false;
+  idle_since_ = scheduler_.now();
+  was_hopeless_ = false;
+  return true;
+}
+
+bool StallWatch::is_hopeless(Time last_link_failure) const {
   if (software_.resumes_at() != never) return false;
   const Time since = std::max(idle_since_, last_link_failure);
   return std::ranges::none_of(cards_,

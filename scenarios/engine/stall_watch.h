@@ -28,7 +28,9 @@ class StallWatch {
   Progress advance(Time limit, Time last_link_failure);
 
  private:
-  bool is_hopeless(Time last_link_failure);
+  // True if software has run since the last call.
+  bool note_software();
+  bool is_hopeless(Time last_link_failure) const;
 
   sim::Scheduler& scheduler_;
   const Software& software_;
