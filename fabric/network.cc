@@ -32,4 +32,10 @@ std::uint64_t Network::packets_matched(std::size_t fault) const {
   return faults_->packets_matched(fault);
 }
 
+std::uint64_t Network::packets_forwarded() const {
+  std::uint64_t total = 0;
+  for (const auto& each : switches_) total += each->packets_forwarded();
+  return total;
+}
+
 }  // namespace hcasim::fabric

@@ -35,6 +35,8 @@ class Network {
   void arm_faults(std::span<const Fault> faults);
   // How many packets the NthPacketFault at this position has counted.
   std::uint64_t packets_matched(std::size_t fault) const;
+  // By all switches together.
+  std::uint64_t packets_forwarded() const;
 
   // Every packet that a card sends, whatever then becomes of it.
   sim::Probe<PacketSent>& sent() { return sent_; }

@@ -38,6 +38,7 @@ class Switch::Input final : private Link::Receiver {
   const Packet& head() const { return link_.front().packet; }
 
   void forward(Link& outgoing) {
+    ++owner_.packets_forwarded_;
     if (is_multicast(framing::destination_of(head())) && next_port()) {
       free_at_ = outgoing.send(Packet{head()});
     } else {

@@ -36,6 +36,7 @@ class Switch {
 
   Link& incoming(std::uint32_t port);
   void connect(std::uint32_t port, Link& outgoing);
+  std::uint64_t packets_forwarded() const { return packets_forwarded_; }
 
  private:
   class Input;
@@ -45,6 +46,7 @@ class Switch {
   Routes routes_;
   std::vector<std::unique_ptr<Input>> inputs_;
   std::vector<std::unique_ptr<Output>> outputs_;  // null where there is no cable
+  std::uint64_t packets_forwarded_ = 0;
 };
 
 }  // namespace hcasim::fabric

@@ -1,5 +1,6 @@
 target_sources(hcasim_scenarios PRIVATE
   scenario.cc
+  scenario_traffic.cc
 )
 
 target_sources(hcasim_scenarios PRIVATE
@@ -16,4 +17,5 @@ add_subdirectory(iser)
 add_subdirectory(observers)
 add_subdirectory(perftest)
 add_subdirectory(script)
+add_subdirectory(traffic)
 add_subdirectory(load)

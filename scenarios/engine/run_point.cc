@@ -9,6 +9,7 @@
 #include "scenarios/engine/perftest/perftest.h"
 #include "scenarios/engine/script/script.h"
 #include "scenarios/engine/system.h"
+#include "scenarios/engine/traffic/traffic.h"
 #include "sim/overloaded.h"
 
 namespace hcasim::scenarios {
@@ -65,7 +66,8 @@ PointResult run_point(const Scenario& scenario, const RunOptions& options) {
   PointResult result = std::visit(
       Overloaded{[&](const Script& script) { return run_script(system, script); },
                  [&](const IserSettings& settings) { return run_iser(system, settings); },
-                 [&](const PerftestSettings& settings) { return run_perftest(system, settings); }},
+                 [&](const PerftestSettings& settings) { return run_perftest(system, settings); },
+                 [&](const TrafficSettings& settings) { return run_traffic(system, settings); }},
       scenario.workload);
   const bool broke_off = !result.passed();
   check_for_unexpected_findings(scenario, result);
@@ -83,7 +85,8 @@ std::vector<std::string> metric_names(const Scenario& scenario) {
   const std::vector<std::string> own = std::visit(
       Overloaded{[](const Script& script) { return script_metric_names(script); },
                  [](const IserSettings&) { return iser_metric_names(); },
-                 [](const PerftestSettings& settings) { return perftest_metric_names(settings); }},
+                 [](const PerftestSettings& settings) { return perftest_metric_names(settings); },
+                 [](const TrafficSettings&) { return traffic_metric_names(); }},
       scenario.workload);
   names.insert(names.end(), own.begin(), own.end());
   return names;

@@ -14,6 +14,7 @@
 #include "scenarios/engine/scenario_indices.h"
 #include "scenarios/engine/scenario_location.h"
 #include "scenarios/engine/scenario_script.h"
+#include "scenarios/engine/scenario_traffic.h"
 #include "scenarios/engine/scenario_workloads.h"
 
 namespace hcasim::scenarios {
@@ -39,7 +40,7 @@ struct ExpectedFinding {
   checker::Rule rule{};
 };
 
-using Workload = std::variant<Script, IserSettings, PerftestSettings>;
+using Workload = std::variant<Script, IserSettings, PerftestSettings, TrafficSettings>;
 
 // One point of a sweep, with every name resolved, every default applied and every value checked.
 struct Scenario {

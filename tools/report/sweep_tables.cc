@@ -44,6 +44,12 @@ std::vector<MetricColumn> headlines(const scenarios::Workload& workload) {
             {"bandwidth_gbps", "bandwidth", "Gb/s", Comparison::percent, 2},
             {"message_rate_mops", "messages", "million/s", Comparison::none, 3}};
   }
+  if (std::holds_alternative<scenarios::TrafficSettings>(workload)) {
+    return {{"message_rate_mops", "messages", "million/s", Comparison::percent, 3},
+            {"bandwidth_gbps", "bandwidth", "Gb/s", Comparison::none, 2},
+            {"latency_median_us", "latency", "median us", Comparison::percent, 2},
+            {"latency_p99_us", "p99", "us", Comparison::none, 2}};
+  }
   return {};
 }
 

@@ -9,6 +9,7 @@ target_sources(hcasim_scenarios PRIVATE
   read_requests.cc
   read_scenario.cc
   read_steps.cc
+  read_traffic.cc
   read_workloads.cc
   script_scope.cc
   study.cc

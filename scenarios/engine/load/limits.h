@@ -19,6 +19,12 @@ inline constexpr std::size_t swept_keys = 64;
 inline constexpr std::size_t points = 100'000;
 inline constexpr std::uint64_t region_bytes = 4 * GiB;
 
+// Of the traffic workload: the first two on all nodes together.
+inline constexpr std::uint64_t flows = 262'144;
+inline constexpr std::uint64_t regions = 4'194'304;
+inline constexpr std::uint32_t threads = 64;
+inline constexpr std::uint32_t window = 65'536;
+
 // These two keep simulated time far from the end of its 64 bits.
 inline constexpr std::uint64_t operations = 1'000'000'000;
 inline constexpr Time waiting = std::chrono::hours{24};

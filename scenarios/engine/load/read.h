@@ -81,7 +81,11 @@ Nodes read_nodes(const Field& section);
 fabric::Config read_fabric(const Field& section, const Nodes& nodes);
 // Gives the fabric's faults, and leaves the others with their nodes.
 std::vector<fabric::Fault> read_faults(const Field& section, Nodes& nodes, Driven driven);
-Workload read_workload(const Field& section, const Nodes& nodes);
+// The `surroundings` are the fabric and its faults.
+Workload read_workload(const Field& section, const Nodes& nodes, const Scenario& surroundings);
+TrafficSettings read_traffic(const Field& section, const Nodes& nodes,
+                             const Scenario& surroundings);
+Words traffic_keys();
 Script read_script(const Field& root, const Nodes& nodes);
 
 // Refuses unknown keys at the top of a file.

@@ -11,7 +11,7 @@ namespace {
 constexpr std::array<std::string_view, 6> script_sections{"script",  "queue_pairs",  "srqs",
                                                           "regions", "fast_regions", "windows"};
 
-Workload read_work(const Field& root, const Nodes& nodes) {
+Workload read_work(const Field& root, const Nodes& nodes, const Scenario& surroundings) {
   const Field workload = root["workload"];
   if (!workload) {
     if (!root["script"]) root.fail_at_key("a scenario needs a 'workload' or a 'script'");
@@ -24,7 +24,7 @@ Workload read_work(const Field& root, const Nodes& nodes) {
                           "workload, or a script and its objects");
     }
   }
-  return read_workload(workload, nodes);
+  return read_workload(workload, nodes, surroundings);
 }
 
 Expectation read_expectation(const Field& entry, const Words& metrics) {
@@ -86,7 +86,7 @@ Scenario read_scenario(const Field& root) {
   check_sections(root);
   Nodes nodes = read_nodes(root["nodes"]);
   Scenario scenario = read_surroundings(root, nodes, Driven::by_workload);
-  scenario.workload = read_work(root, nodes);
+  scenario.workload = read_work(root, nodes, scenario);
   scenario.nodes = std::move(nodes.specs);
   scenario.expectations = read_expectations(root["expect"], scenario);
   scenario.expected_findings = read_expected_findings(root["expect_findings"]);

@@ -227,15 +227,19 @@ PerftestSettings read_perftest(const Field& section, const Nodes& nodes) {
 
 }  // namespace
 
-Workload read_workload(const Field& section, const Nodes& nodes) {
+Workload read_workload(const Field& section, const Nodes& nodes, const Scenario& surroundings) {
   const Field kind = section["kind"];
   if (!kind) {  // It may be there, misspelt.
     Words keys = iser_keys();
     std::ranges::copy(perftest_keys(), std::back_inserter(keys));
+    std::ranges::copy(traffic_keys(), std::back_inserter(keys));
     section.allow(keys);
   }
-  if (kind.choose({"iser", "perftest"}) == 0) return read_iser(section, nodes);
-  return read_perftest(section, nodes);
+  switch (kind.choose({"iser", "perftest", "traffic"})) {
+    case 0: return read_iser(section, nodes);
+    case 1: return read_perftest(section, nodes);
+    default: return read_traffic(section, nodes, surroundings);
+  }
 }
 
 }  // namespace hcasim::scenarios
