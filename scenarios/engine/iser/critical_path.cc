@@ -96,6 +96,7 @@ const Stretch* CriticalPath::predecessor(Time point, const Stretch* later) {
 void CriticalPath::charge_gap(Parts& parts, Time begin, Time end, const Stretch* earlier,
                               const Stretch* later) const {
   const Time gap = end - begin;
+  if (gap == Time{0}) return;
   if (gap < clock_period_ && (is_clocked(earlier) || is_clocked(later))) {
     parts[Part::card] += gap;  // the wait for a clock edge
     return;

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <map>
 #include <utility>
 
 #include "driver_shim/verbs/device.h"
@@ -109,12 +108,10 @@ class Run {
   }
 
   void serve() {
-    cm::Manager& manager = target_.cm();
-    require(manager.listen(port), "listen for initiators");
+    require(target_.cm().listen(port), "listen for initiators");
     Target target{target_.device().open_context(), settings_, {breakdown_, posts_}};
     for (std::size_t accepted = 0; accepted < initiators_.size(); ++accepted) {
-      const cm::Connection& request = *manager.next_request(port);
-      target.accept(manager, request, trails_.at(request.peer_address.lid));
+      target.accept(target_.cm(), trails_);
     }
     target.serve();
   }
@@ -169,7 +166,7 @@ class Run {
   std::vector<Node*> initiators_;
   Node& target_;
   Breakdown breakdown_;
-  std::map<hca::Lid, std::span<Trail>> trails_;  // by initiator
+  TrailsByInitiator trails_;
   Meter meter_;
   Barrier all_initiators_;
   std::vector<Agreement> agreements_;

@@ -1,5 +1,6 @@
 #include "scenarios/engine/iser/pattern.h"
 
+#include <array>
 #include <boost/endian/conversion.hpp>
 #include <cstring>
 
@@ -11,8 +12,16 @@ using boost::endian::native_to_little;
 // Odd, so that multiplying by it maps no two words to the same value.
 constexpr std::uint64_t stride = 0x9e3779b97f4a7c15;
 constexpr std::size_t word_bytes = sizeof(std::uint64_t);
-// At -O2, GCC vectorises only a loop whose count it knows.
-constexpr std::size_t line_bytes = 512;
+
+// Data is handled in lines, since at -O2 GCC vectorises only a loop whose count it knows.
+constexpr std::size_t line_words = 64;
+constexpr std::size_t line_bytes = line_words * word_bytes;
+// What each word of a line adds to the first.
+constexpr auto steps = [] {
+  std::array<std::uint64_t, line_words> table{};
+  for (std::size_t i = 0; i < line_words; ++i) table[i] = i * stride;
+  return table;
+}();
 
 constexpr std::uint64_t word_at(std::uint64_t position) {
   return (position / word_bytes + 1) * stride;
@@ -28,14 +37,14 @@ std::size_t whole_lines(std::size_t size, std::uint64_t position) {
 }
 
 bool lines_match(ConstBytes data, std::uint64_t position) {
-  std::uint64_t expected = word_at(position);
   std::uint64_t differences = 0;
   for (std::size_t line = 0; line < data.size(); line += line_bytes) {
+    const std::uint64_t first = word_at(position + line);
     const std::uint8_t* const start = &data[line];
-    for (std::size_t i = 0; i < line_bytes; i += word_bytes, expected += stride) {
+    for (std::size_t i = 0; i < line_words; ++i) {
       std::uint64_t word = 0;
-      std::memcpy(&word, start + i, word_bytes);
-      differences |= word ^ native_to_little(expected);
+      std::memcpy(&word, start + i * word_bytes, word_bytes);
+      differences |= word ^ native_to_little(first + steps[i]);
     }
   }
   return differences == 0;
@@ -45,12 +54,12 @@ bool lines_match(ConstBytes data, std::uint64_t position) {
 
 void fill_pattern(Bytes data, std::uint64_t position) {
   const std::size_t bulk = whole_lines(data.size(), position);
-  std::uint64_t next = word_at(position);
   for (std::size_t line = 0; line < bulk; line += line_bytes) {
+    const std::uint64_t first = word_at(position + line);
     std::uint8_t* const start = &data[line];
-    for (std::size_t i = 0; i < line_bytes; i += word_bytes, next += stride) {
-      const std::uint64_t word = native_to_little(next);
-      std::memcpy(start + i, &word, word_bytes);
+    for (std::size_t i = 0; i < line_words; ++i) {
+      const std::uint64_t word = native_to_little(first + steps[i]);
+      std::memcpy(start + i * word_bytes, &word, word_bytes);
     }
   }
   for (std::size_t i = bulk; i < data.size(); ++i) data[i] = byte_at(position + i);

@@ -47,13 +47,11 @@ std::uint32_t cq_capacity(const verbs::Context& context, const IserSettings& set
 }  // namespace
 
 TargetSession::TargetSession(verbs::Context& context, Poller& poller, Store& store,
-                             const IserSettings& settings, Observers observers,
-                             std::span<Trail> trails)
+                             const IserSettings& settings, Observers observers)
     : verbs_{context},
       poller_{poller},
       store_{store},
       settings_{settings},
-      trails_{trails},
       endpoint_{context, poller.cq(), shape_for(context.attributes(), settings), observers},
       responses_{context, context_count(context.attributes(), settings), headers_bytes},
       transfers_{context, settings, context_count(context.attributes(), settings)},
@@ -68,7 +66,9 @@ TargetSession::TargetSession(verbs::Context& context, Poller& poller, Store& sto
   }
 }
 
-void TargetSession::accept(cm::Manager& manager, const cm::Connection& request) {
+void TargetSession::accept(cm::Manager& manager, const cm::Connection& request,
+                           std::span<Trail> trails) {
+  trails_ = trails;
   const verbs::DeviceAttributes& device = verbs_.attributes();
   invalidates_ = target_invalidates(request.peer.private_data, device.memory_extensions);
   const CmHeader header = cm_header(invalidates_);
@@ -210,10 +210,10 @@ Target::Target(verbs::Context& context, const IserSettings& settings, Observers 
       observers_{observers},
       poller_{context, cq_capacity(context, settings), settings.completion} {}
 
-void Target::accept(cm::Manager& manager, const cm::Connection& request, std::span<Trail> trails) {
-  auto session =
-      std::make_unique<TargetSession>(context_, poller_, store_, settings_, observers_, trails);
-  session->accept(manager, request);
+void Target::accept(cm::Manager& manager, const TrailsByInitiator& trails) {
+  auto session = std::make_unique<TargetSession>(context_, poller_, store_, settings_, observers_);
+  const cm::Connection& request = *manager.next_request(port);
+  session->accept(manager, request, trails.at(request.peer_address.lid));
   const hca::Qpn qpn = session->qpn();
   sessions_.emplace(qpn, std::move(session));
 }

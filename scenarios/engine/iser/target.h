@@ -14,6 +14,8 @@
 
 namespace hcasim::scenarios::iser {
 
+using TrailsByInitiator = std::map<hca::Lid, std::span<Trail>>;
+
 class TargetSession;
 
 // The backing store's work on one command. All take equally long, so they end in order.
@@ -28,10 +30,10 @@ using Store = sim::Queue<StoreAccess>;
 class TargetSession {
  public:
   TargetSession(verbs::Context& context, Poller& poller, Store& store, const IserSettings& settings,
-                Observers observers, std::span<Trail> trails);
+                Observers observers);
 
   hca::Qpn qpn() const { return endpoint_.qp().number(); }
-  void accept(cm::Manager& manager, const cm::Connection& request);
+  void accept(cm::Manager& manager, const cm::Connection& request, std::span<Trail> trails);
 
   void on_completion(const Arrival& arrival);
   void on_store_done(std::uint32_t context) { respond(contexts_[context]); }
@@ -88,8 +90,8 @@ class Target {
   // The settings must outlive it.
   Target(verbs::Context& context, const IserSettings& settings, Observers observers);
 
-  // `trails` are those of the initiator that asks.
-  void accept(cm::Manager& manager, const cm::Connection& request, std::span<Trail> trails);
+  // Waits for any one initiator. The manager must be listening.
+  void accept(cm::Manager& manager, const TrailsByInitiator& trails);
   [[noreturn]] void serve();
 
  private:
