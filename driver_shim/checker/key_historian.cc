@@ -131,7 +131,7 @@ void KeyHistorian::record(Card& card, const hca::KeyChanged& event) {
 void KeyHistorian::record(Card& card, const hca::KeyRefused& event) const {
   const auto known = card.histories.find(event.index);
   const auto [refusal, is_first] = card.refusals.try_emplace(
-      event.user.qpn, Refusal{event, known == card.histories.end() ? History{} : known->second});
+      event.user.qpn, Refusal{event, known == card.histories.end() ? History() : known->second});
   if (!is_first) return;
   refusal->second.history.narrow_to(event.key);
   if (listener_) listener_(tell(card, refusal->second));
