@@ -68,7 +68,7 @@ bool LockStep::programs_rest() {
     if (client->awaits_reply()) awaiting.insert(client->thread_id());
   }
   while (true) {
-    const std::vector<Task> before = std::exchange(tasks_, list_tasks(processes, awaiting));
+    const std::vector<Task> before = std::exchange(tasks_, task_watch_.look(processes, awaiting));
     if (std::ranges::any_of(tasks_, &Task::runnable)) return false;
     if (tasks_ == before || tasks_.empty()) return true;
   }

@@ -37,6 +37,7 @@ class LockStep final : public Pacer {
   std::function<void(const std::string&)> warn_;
 
   WallAnchor advanced_;
+  TaskWatch task_watch_;
   std::vector<Task> tasks_;          // at the last look, those that awaited no reply
   std::size_t clients_blocked_ = 0;  // at the last advance
   std::chrono::microseconds nap_;
