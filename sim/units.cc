@@ -56,7 +56,8 @@ std::string normalise(std::string_view text) {
   std::string plain = lower_case(text);
   for (const std::string_view blank : {"\u00a0", "\u202f", "\t"}) {
     for (auto at = plain.find(blank); at != std::string::npos; at = plain.find(blank)) {
-      plain.replace(at, blank.size(), " ");
+      plain.erase(at + 1, blank.size() - 1);
+      plain[at] = ' ';
     }
   }
   std::erase(plain, '_');

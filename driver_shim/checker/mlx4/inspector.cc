@@ -189,12 +189,15 @@ class Inspector final : public checker::Inspector {
       return entry;
     }
     entry.queue = verbs::receive_queue(qpn);
-    std::optional<hca::Srqn> srqn = qp == nullptr ? std::nullopt : qp->info.spec.srq;
+    SharedQueue* srq = nullptr;
     if ((raw(qpn) & xrc_target_bit) != 0) {
-      srqn = cqe.get<Cqe::xrc_srqn>();
-      entry.queue = verbs::shared_queue(*srqn);
+      const hca::Srqn srqn = cqe.get<Cqe::xrc_srqn>();
+      entry.queue = verbs::shared_queue(srqn);
+      srq = found_in(srqs_, srqn);
+    } else if (qp != nullptr && qp->info.spec.srq) {
+      srq = found_in(srqs_, *qp->info.spec.srq);
     }
-    if (SharedQueue* const srq = srqn ? found_in(srqs_, *srqn) : nullptr) {
+    if (srq != nullptr) {
       entry.slot = index;
       srq->completed(index);
     }

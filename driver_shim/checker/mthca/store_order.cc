@@ -77,9 +77,10 @@ void StoreOrder::require(Place data, Place publication, std::optional<std::uint3
 
 void StoreOrder::require_read_barriers(host::VirtualAddress ring, std::uint32_t entries) const {
   if (!trace_.has_barriers || !trace_.has_loads) return;
-  std::optional<std::uint32_t> unfenced;
+  const std::uint32_t no_slot = entries;
+  std::uint32_t unfenced = no_slot;
   for (const verbs::Step& step : trace_.steps) {
-    if (step.kind == StepKind::from_device_barrier) unfenced.reset();
+    if (step.kind == StepKind::from_device_barrier) unfenced = no_slot;
     if (step.kind != StepKind::load || step.address - raw(ring) >= entries * Cqe::size) continue;
     const auto slot = static_cast<std::uint32_t>((step.address - raw(ring)) / Cqe::size);
     if (touches(step, raw(ring) + std::uint64_t{slot} * Cqe::size + Cqe::hardware_owns::offset,
