@@ -46,6 +46,7 @@ PcieLink::PcieLink(const PcieConfig& config)
       request_overhead_{framing_bytes(config) + request_header_bytes},
       completion_overhead_{framing_bytes(config) + completion_header_bytes},
       request_time_{rate_.time_for(request_overhead_)},
+      longest_answer_time_{completion_time(0, config.max_read_request_bytes)},
       tag_free_at_(config.outstanding_reads) {
   invariant(std::has_single_bit(config.max_payload_bytes) &&
                 std::has_single_bit(config.max_read_request_bytes) &&
@@ -78,7 +79,9 @@ PcieLink::ReadTimes PcieLink::request(Time now, std::uint64_t address, std::uint
 
   const Time requested = requests_end_ + config_.latency;
   const Time answer = std::max({requested + config_.memory_latency, completions_end_, mmio_end_});
-  completions_end_ = answer + completion_time(address, length);
+  const bool is_longest = length == config_.max_read_request_bytes;
+  completions_end_ =
+      answer + (is_longest ? longest_answer_time_ : completion_time(address, length));
   tag_free = completions_end_ + config_.latency;
   return {requested, tag_free};
 }

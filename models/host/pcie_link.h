@@ -36,6 +36,7 @@ class PcieLink final : public BusTiming {
   std::uint32_t request_overhead_;
   std::uint32_t completion_overhead_;
   Time request_time_;
+  Time longest_answer_time_;  // of the completions for one request
 
   // Towards the host. Writes use the gaps between the read requests that are already booked.
   Time writes_end_{};
