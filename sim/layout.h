@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <boost/endian/conversion.hpp>
+#include <boost/integer.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -30,6 +31,7 @@ struct Layout {
     static_assert(Offset + Width <= Size && Lsb <= Msb && Msb < 8 * Width);
     using Owner = Self;
     using Type = T;
+    using Word = typename boost::uint_t<8 * Width>::exact;
     static constexpr std::size_t offset = Offset;
     static constexpr std::size_t width = Width;
     static constexpr unsigned shift = Lsb;
@@ -72,7 +74,8 @@ struct Layout {
     const auto number = static_cast<std::uint64_t>(value);
     invariant(number <= F::max, "a value fits its field");
     const std::uint64_t merged = (word<F>() & ~(F::max << F::shift)) | (number << F::shift);
-    boost::endian::endian_store<std::uint64_t, F::width, Order>(&bytes[F::offset], merged);
+    boost::endian::endian_store<typename F::Word, F::width, Order>(
+        &bytes[F::offset], static_cast<typename F::Word>(merged));
   }
 
   std::array<std::uint8_t, Size> bytes{};
@@ -81,7 +84,7 @@ struct Layout {
   template <typename F>
   std::uint64_t word() const {
     static_assert(std::is_same_v<typename F::Owner, Self>, "the field is another structure's");
-    return boost::endian::endian_load<std::uint64_t, F::width, Order>(&bytes[F::offset]);
+    return boost::endian::endian_load<typename F::Word, F::width, Order>(&bytes[F::offset]);
   }
 };
 
