@@ -3,6 +3,8 @@
 #include <chrono>
 #include <cstdint>
 
+#include "sim/modulus.h"
+
 namespace hcasim {
 
 // Simulated time, both instants and intervals. Whole picoseconds keep runs exact.
@@ -17,7 +19,7 @@ enum class Cycles : std::int64_t {};
 // A clock is only a period: nothing toggles, so idle cycles cost nothing.
 class Clock {
  public:
-  constexpr explicit Clock(Time period) : period_{period} {}
+  constexpr explicit Clock(Time period) : period_{static_cast<std::uint64_t>(period.count())} {}
 
   // The period is rounded to a whole picosecond.
   static constexpr Clock from_megahertz(std::uint32_t megahertz) {
@@ -26,22 +28,22 @@ class Clock {
   // For what has no clock of its own, such as a cable or a program.
   static constexpr Clock continuous() { return Clock{Time{1}}; }
 
-  constexpr Time period() const { return period_; }
-  constexpr bool is_continuous() const { return period_ == Time{1}; }
+  constexpr Time period() const { return Time{period_.value()}; }
+  constexpr bool is_continuous() const { return period() == Time{1}; }
   constexpr Time duration(Cycles cycles) const {
-    return period_ * static_cast<std::int64_t>(cycles);
+    return period() * static_cast<std::int64_t>(cycles);
   }
-  constexpr std::int64_t cycle_at(Time time) const { return time / period_; }
+  constexpr std::int64_t cycle_at(Time time) const { return time / period(); }
 
   // The first edge at or after `time`.
   constexpr Time align(Time time) const {
     if (is_continuous() || time == never) return time;
-    const Time past_edge = time % period_;
-    return past_edge == Time{0} ? time : time + (period_ - past_edge);
+    const Time past_edge{static_cast<std::uint64_t>(time.count()) % period_};
+    return past_edge == Time{0} ? time : time + (period() - past_edge);
   }
 
  private:
-  Time period_;
+  Modulus period_;  // in picoseconds
 };
 
 // The data rate of a serial link.

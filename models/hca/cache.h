@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "models/hca/chip.h"
+#include "sim/modulus.h"
 
 namespace hcasim::hca {
 
@@ -18,7 +19,7 @@ class Cache {
   static constexpr std::uint32_t ways = 8;
 
   Cache(Chip& chip, CacheKind kind, std::uint32_t lines)
-      : chip_{chip}, kind_{kind}, sets_{std::max(1U, lines / ways)}, lines_(sets_ * ways) {}
+      : chip_{chip}, kind_{kind}, sets_{std::max(1U, lines / ways)}, lines_(sets_.value() * ways) {}
 
   // Null, with the turn stalled, until the line has arrived. A line that `locate` cannot place
   // reads as a default Value. The pointer is good until the cache is next used.
@@ -64,7 +65,7 @@ class Cache {
   }
 
   void drop(std::uint64_t first_tag, std::uint64_t count = 1) {
-    if (count < sets_) {
+    if (count < sets_.value()) {
       for (std::uint64_t tag = first_tag; tag != first_tag + count; ++tag) {
         if (Line* line = find(tag)) *line = {};
       }
@@ -138,7 +139,7 @@ class Cache {
 
   Chip& chip_;
   CacheKind kind_;
-  std::size_t sets_;
+  Modulus sets_;
   std::vector<Line> lines_;
   std::uint64_t uses_ = 0;
   Value absent_{};

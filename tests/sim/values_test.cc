@@ -3,6 +3,7 @@
 
 #include "sim/buffer.h"
 #include "sim/layout.h"
+#include "sim/modulus.h"
 #include "sim/queue.h"
 #include "sim/random.h"
 #include "sim/statistics.h"
@@ -39,6 +40,18 @@ TEST_CASE("a value too wide for its field, or a short buffer, stops the run") {
   CHECK_THROWS_AS(sample.set<Sample::nibble>(16), std::logic_error);
   CHECK_THROWS_AS(Sample::from(too_short), std::logic_error);
   CHECK_THROWS_AS(sample.store(too_short), std::logic_error);
+}
+
+TEST_CASE("a modulus gives the remainders that division does") {
+  Random random{1, 0};
+  const auto of_any_size = [&] { return random.next() >> random.below(64); };
+  for (int trial = 0; trial < 2000; ++trial) {
+    const std::uint64_t divisor = of_any_size() | std::uint64_t{1} << random.below(4);
+    const std::uint64_t multiple = of_any_size() / divisor * divisor;
+    for (const std::uint64_t number : {of_any_size(), multiple - 1, multiple, UINT64_MAX}) {
+      REQUIRE(number % Modulus{divisor} == number % divisor);
+    }
+  }
 }
 
 TEST_CASE("a clock rounds its period, and aligns times up") {
