@@ -1,4 +1,5 @@
 hcasim_layer(sim
+  agenda.cc
   buffer.cc
   invariant.cc
   kernel.cc

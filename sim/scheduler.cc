@@ -22,9 +22,18 @@ class Scheduler::Process : public sc_core::sc_module {
   }
 
   Time kernel_time() const { return Time{simcontext()->time_stamp().value()}; }
-  void wake_after(Time delay) { wake_up_.notify(sc_core::sc_time::from_value(delay.count())); }
+  void wake_at(Time time) { wake_up_.notify(time_until(time)); }
+  void catch_up(Time time) {
+    if (time > kernel_time()) sc_core::sc_start(time_until(time));
+  }
+
+  // An idle process is company too: a stage could notify it, which needs the kernel's clock right.
+  bool is_alone() const { return sc_core::sc_get_top_level_objects(simcontext()).size() == 1; }
 
  private:
+  sc_core::sc_time time_until(Time time) const {
+    return sc_core::sc_time::from_value((time - kernel_time()).count());
+  }
   void on_wake_up() { scheduler_.on_wake_up(); }
 
   Scheduler& scheduler_;
@@ -32,11 +41,15 @@ class Scheduler::Process : public sc_core::sc_module {
 };
 
 Stage::Stage(Scheduler& scheduler, Clock clock, Role role)
-    : scheduler_{scheduler}, clock_{clock}, role_{role}, rank_{scheduler.stages_made_++} {
+    : scheduler_{scheduler}, clock_{clock}, role_{role} {
+  scheduler.agenda_.add(*this);
   if (scheduler.ticks_always(*this)) scheduler.book(*this, clock.align(scheduler.now() + Time{1}));
 }
 
-Stage::~Stage() { scheduler_.cancel(*this); }
+Stage::~Stage() {
+  scheduler_.book(*this, never);
+  scheduler_.agenda_.remove(*this);
+}
 
 void Stage::wake() {
   if (this != scheduler_.ticking_ && !scheduler_.ticks_always(*this)) scheduler_.reschedule(*this);
@@ -57,8 +70,9 @@ bool Scheduler::settle(Time deadline) {
 
 bool Scheduler::is_settled() const {
   if (mode_ == Mode::skip_idle_cycles) return work_booked_ == 0;
-  return std::ranges::none_of(agenda_, [](const Appointment& appointment) {
-    return appointment.stage->role_ == Stage::Role::work && appointment.stage->next_wake() != never;
+  return std::ranges::none_of(agenda_.all(), [](const Agenda::Appointment& appointment) {
+    return appointment.time != never && appointment.stage->role_ == Stage::Role::work &&
+           appointment.stage->next_wake() != never;
   });
 }
 
@@ -72,14 +86,15 @@ Time Scheduler::next_event() const {
 
 Time Scheduler::next_event(const std::function<bool(const Stage&)>& counts) const {
   Time first = never;
-  for (const Appointment& appointment : agenda_) {
-    if (counts(*appointment.stage)) first = std::min(first, due(appointment));
+  for (const Agenda::Appointment& appointment : agenda_.all()) {
+    if (appointment.time >= first || !counts(*appointment.stage)) continue;
+    first = std::min(first, due(appointment));
   }
   return first;
 }
 
 // The same in both modes, though every-cycle mode books each stage for its next edge.
-Time Scheduler::due(const Appointment& appointment) {
+Time Scheduler::due(const Agenda::Appointment& appointment) {
   const Stage& stage = *appointment.stage;
   return std::max(appointment.time, stage.clock_.align(stage.next_wake()));
 }
@@ -89,18 +104,24 @@ void Scheduler::run(Time end, bool stop_when_settled) {
   stop_when_settled_ = stop_when_settled;
   plan_wake_up();
   sc_core::sc_start();
+  process_->catch_up(now_);
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
 void Scheduler::on_wake_up() {
   now_ = process_->kernel_time();
+  const bool may_run_ahead = process_->is_alone();
   try {
     tick_due_stages();
+    while (may_run_ahead && !must_stop() && next_instant() != never) {
+      now_ = next_instant();
+      tick_due_stages();
+    }
   } catch (...) {  // SystemC would turn it into an sc_report, and lose its type.
     failure_ = std::current_exception();
+    ticking_ = nullptr;
   }
-  ticking_ = nullptr;
-  if (failure_ || now_ >= end_ || (stop_when_settled_ && is_settled())) {
+  if (failure_ || must_stop()) {
     sc_core::sc_pause();
   } else {
     plan_wake_up();
@@ -108,17 +129,21 @@ void Scheduler::on_wake_up() {
 }
 
 void Scheduler::tick_due_stages() {
-  while (!agenda_.empty() && agenda_.front().time == now_) {
-    Stage& stage = *agenda_.front().stage;
+  while (agenda_.first().time == now_) {
+    Stage& stage = *agenda_.first().stage;
     ticking_ = &stage;
     stage.tick(now_);
     reschedule(stage);
   }
+  ticking_ = nullptr;
 }
 
+bool Scheduler::must_stop() const { return now_ >= end_ || (stop_when_settled_ && is_settled()); }
+
+Time Scheduler::next_instant() const { return std::min(end_, agenda_.first().time); }
+
 void Scheduler::plan_wake_up() {
-  const Time next = std::min(end_, agenda_.empty() ? never : agenda_.front().time);
-  if (next != never) process_->wake_after(next - now_);
+  if (next_instant() != never) process_->wake_at(next_instant());
 }
 
 bool Scheduler::ticks_always(const Stage& stage) const {
@@ -127,10 +152,6 @@ bool Scheduler::ticks_always(const Stage& stage) const {
 
 void Scheduler::reschedule(Stage& stage) {
   const Time wanted = ticks_always(stage) ? now_ : stage.next_wake();
-  if (wanted == never) {
-    cancel(stage);
-    return;
-  }
   // A stage may still act at this instant only if its turn has not yet passed.
   const bool turn_to_come = ticking_ != nullptr && stage.rank_ > ticking_->rank_;
   const Time earliest = turn_to_come ? now_ : now_ + Time{1};
@@ -138,38 +159,13 @@ void Scheduler::reschedule(Stage& stage) {
 }
 
 void Scheduler::book(Stage& stage, Time time) {
-  if (stage.agenda_slot_ == Stage::asleep) {
-    stage.agenda_slot_ = static_cast<std::uint32_t>(agenda_.size());
-    agenda_.emplace_back();
-    if (stage.role_ == Stage::Role::work) ++work_booked_;
+  const Time booked = agenda_.time_of(stage);
+  if (time == booked) return;
+  if (stage.role_ == Stage::Role::work) {
+    if (booked == never) ++work_booked_;
+    if (time == never) --work_booked_;
   }
-  place({time, stage.rank_, &stage}, stage.agenda_slot_);
-}
-
-void Scheduler::cancel(Stage& stage) {
-  const std::uint32_t slot = std::exchange(stage.agenda_slot_, Stage::asleep);
-  if (slot == Stage::asleep) return;
-  if (stage.role_ == Stage::Role::work) --work_booked_;
-  const Appointment last = agenda_.back();
-  agenda_.pop_back();
-  if (slot < agenda_.size()) place(last, slot);
-}
-
-// Puts an appointment into the heap, starting from the vacant `slot`.
-void Scheduler::place(Appointment appointment, std::uint32_t slot) {
-  const auto fill_from = [&](std::uint32_t source) {
-    agenda_[slot] = agenda_[source];
-    agenda_[slot].stage->agenda_slot_ = slot;
-    slot = source;
-  };
-  while (slot > 0 && appointment.before(agenda_[(slot - 1) / 2])) fill_from((slot - 1) / 2);
-  for (std::uint32_t child = 2 * slot + 1; child < agenda_.size(); child = 2 * slot + 1) {
-    if (child + 1 < agenda_.size() && agenda_[child + 1].before(agenda_[child])) ++child;
-    if (!agenda_[child].before(appointment)) break;
-    fill_from(child);
-  }
-  agenda_[slot] = appointment;
-  appointment.stage->agenda_slot_ = slot;
+  agenda_.book(stage, time);
 }
 
 }  // namespace hcasim::sim

@@ -4,8 +4,8 @@
 #include <exception>
 #include <functional>
 #include <memory>
-#include <vector>
 
+#include "sim/agenda.h"
 #include "sim/stage.h"
 #include "sim/time.h"
 
@@ -16,6 +16,10 @@ namespace hcasim::sim {
 // IEEE 1666 leaves the order of simultaneous processes open, and stages share state such as the
 // key tables and host memory. With a process for each stage, a result could depend on which idle
 // edges had been skipped.
+//
+// With nothing else in the kernel, the method goes from one instant to the next without returning,
+// and sc_time_stamp() catches up with now() when the run ends. Beside any other module or process,
+// the two agree at every instant.
 class Scheduler {
  public:
   enum class Mode { skip_idle_cycles, every_cycle };
@@ -46,31 +50,21 @@ class Scheduler {
   friend class Stage;
   class Process;
 
-  struct Appointment {
-    Time time;
-    std::uint64_t rank;
-    Stage* stage;
-    bool before(const Appointment& other) const {
-      return time != other.time ? time < other.time : rank < other.rank;
-    }
-  };
-
-  static Time due(const Appointment& appointment);
+  static Time due(const Agenda::Appointment& appointment);
   void run(Time end, bool stop_when_settled);
   void on_wake_up();
   void tick_due_stages();
+  bool must_stop() const;
+  Time next_instant() const;
   void plan_wake_up();
 
   bool ticks_always(const Stage& stage) const;
   void reschedule(Stage& stage);
   void book(Stage& stage, Time time);
-  void cancel(Stage& stage);
-  void place(Appointment appointment, std::uint32_t slot);
 
   Mode mode_;
   std::unique_ptr<Process> process_;
-  std::vector<Appointment> agenda_;  // a binary heap in which each stage knows its slot
-  std::uint64_t stages_made_ = 0;
+  Agenda agenda_;
   std::uint32_t work_booked_ = 0;
   Time now_{0};
   const Stage* ticking_ = nullptr;

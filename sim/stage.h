@@ -31,8 +31,8 @@ class Stage {
   Scheduler& scheduler() const { return scheduler_; }
 
  private:
+  friend class Agenda;
   friend class Scheduler;
-  static constexpr std::uint32_t asleep = UINT32_MAX;
 
   virtual void tick(Time now) = 0;
   // No tick before this time could do anything. `never` if the stage has nothing to do.
@@ -41,8 +41,7 @@ class Stage {
   Scheduler& scheduler_;
   Clock clock_;
   Role role_;
-  std::uint64_t rank_;
-  std::uint32_t agenda_slot_ = asleep;
+  std::uint32_t rank_ = 0;  // among the living stages, in order of construction
 };
 
 }  // namespace hcasim::sim

@@ -4,6 +4,8 @@
 #include <catch2/catch.hpp>
 #include <deque>
 #include <functional>
+#include <memory>
+#include <systemc>
 #include <utility>
 #include <vector>
 
@@ -119,6 +121,80 @@ TEST_CASE("a destroyed stage leaves the agenda") {
   Simulation simulation{either_mode()};
   Alarm{simulation.scheduler}.set(5ns);
   CHECK(simulation.scheduler.is_settled());
+}
+
+TEST_CASE("stages keep their order and their times while others come and go") {
+  Simulation simulation{either_mode()};
+  Random random{2, 0};
+  std::vector<std::unique_ptr<Alarm>> alarms;
+  std::vector<const Alarm*> order;
+  Alarm maker{simulation.scheduler};
+  maker.action = [&] {
+    for (int made = 0; made < 1000; ++made) {
+      Alarm& alarm = *alarms.emplace_back(std::make_unique<Alarm>(simulation.scheduler));
+      alarm.action = [&order, &alarm] { order.push_back(&alarm); };
+      alarm.set(5ns);
+      if (random.chance(0.9)) alarms.erase(alarms.begin() + random.below(alarms.size()));
+    }
+  };
+  maker.set(1ns);
+  CHECK(simulation.scheduler.settle());
+  CHECK(simulation.now() == 5ns);
+  REQUIRE(order.size() == alarms.size());
+  for (std::size_t index = 0; index < order.size(); ++index) {
+    CHECK(order[index] == alarms[index].get());
+  }
+}
+
+Time kernel_time() { return Time{sc_core::sc_time_stamp().value()}; }
+
+TEST_CASE("the kernel's clock agrees with the scheduler's however a run ends") {
+  Simulation simulation{either_mode()};
+  Scheduler& scheduler = simulation.scheduler;
+  std::deque<Alarm> alarms;
+  for (int index = 1; index <= 9; ++index) alarms.emplace_back(scheduler).set(index * 10ns);
+  alarms[3].action = [&] { scheduler.pause(); };
+  alarms[5].action = [] { throw std::out_of_range{"planted"}; };
+
+  scheduler.run_until(25ns);
+  CHECK(kernel_time() == 25ns);
+  CHECK(alarms[2].rang == never);
+  scheduler.run_until(1us);
+  CHECK(kernel_time() == 40ns);
+  CHECK_THROWS_AS(scheduler.settle(), std::out_of_range);
+  CHECK(kernel_time() == 60ns);
+  CHECK(scheduler.settle());
+  CHECK(kernel_time() == 90ns);
+}
+
+// A user's own module, which has nothing pending until it is notified.
+class Listener final : public sc_core::sc_module {
+ public:
+  SC_HAS_PROCESS(Listener);
+
+  explicit Listener(const sc_core::sc_module_name& name) : sc_module{name} {
+    SC_METHOD(hear);
+    sensitive << bell;
+    dont_initialize();
+  }
+
+  sc_core::sc_event bell;
+  std::vector<Time> heard;
+
+ private:
+  void hear() { heard.push_back(kernel_time()); }
+};
+
+TEST_CASE("another process in the kernel hears from each stage at the right time") {
+  Simulation simulation{either_mode()};
+  Listener listener{"listener"};
+  std::deque<Alarm> alarms;
+  for (const Time due : {10ns, 20ns, 30ns}) {
+    alarms.emplace_back(simulation.scheduler).set(due);
+    alarms.back().action = [&] { listener.bell.notify(2, sc_core::SC_NS); };
+  }
+  simulation.scheduler.run_until(40ns);
+  CHECK(listener.heard == std::vector<Time>{12ns, 22ns, 32ns});
 }
 
 TEST_CASE("what a stage throws keeps its type, and the run can go on") {
