@@ -17,7 +17,7 @@ constexpr std::array infinihost_settings{
     assumed("wqe_fetch_latency", "24", "8", "64"),
     assumed("wqe_fetch_interval", "16", "4", "64"),
     assumed("wqe_fetch_fifo", "4", "2", "16"),
-    assumed("wqe_fetch_bytes", "256", "64", "512"),
+    assumed("wqe_fetch_bytes", "256", "64", "256"),
     assumed("wqe_prefetch", "8", "2", "16"),
     assumed("requester_latency", "64", "24", "160"),
     assumed("requester_interval", "64", "24", "160"),
