@@ -8,7 +8,7 @@ function(exec_test name)
   add_test(NAME "exec: ${name}"
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/sandbox $<TARGET_FILE:hcasim>
                    $<TARGET_FILE:hcasim_preload> $<TARGET_FILE:exec_tests>
-                   $<TARGET_FILE:faulty_provider> -- ${ARGN})
+                   $<TARGET_FILE:faulty_provider> $<TARGET_FILE:hcasim_key_costs> -- ${ARGN})
   set_tests_properties("exec: ${name}" PROPERTIES LABELS exec TIMEOUT 180)
   if(name MATCHES "pyverbs|ib_[a-z]+_(lat|bw)|order of stores")
     set_property(TEST "exec: ${name}" APPEND PROPERTY LABELS slow)
@@ -125,3 +125,8 @@ exec_device(x722 PREFIX irdma PYVERBS 26 LACKS ib uc ud xrc srq atomics mw2 LATE
 
 exec_test("a faulty provider is found out" check_findings)
 exec_test("two runs at once do not meet" check_two_runs)
+
+exec_test("key costs of the preset are recovered" check_key_costs)
+exec_test("key costs of a slow bind are recovered" check_key_costs 600 90)
+exec_test("key costs of a slow invalidate are recovered" check_key_costs 90 800)
+exec_test("key costs are refused with a reason" check_key_costs_refusals)
