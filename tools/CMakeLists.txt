@@ -4,5 +4,7 @@ target_link_libraries(hcasim_tools PUBLIC hcasim::scenarios PRIVATE nlohmann_jso
 add_subdirectory(accuracy)
 add_subdirectory(command)
 add_subdirectory(exec)
+add_subdirectory(key_costs)
 add_subdirectory(report)
+add_subdirectory(sensitivity)
 add_subdirectory(validate)

@@ -5,6 +5,7 @@ hcasim_tests(tools tools
   hex_test.cc
   reference_test.cc
   report_test.cc
+  sensitivity_test.cc
   validate_test.cc
 )
 target_link_libraries(tools_tests PRIVATE nlohmann_json::nlohmann_json)

@@ -5,6 +5,7 @@ target_sources(hcasim_tools PRIVATE
   progress.cc
   run.cc
   scenario_files.cc
+  sensitivity.cc
 )
 
 add_executable(hcasim main.cc)

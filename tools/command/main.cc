@@ -47,6 +47,8 @@ void add_run(CLI::App& app, Action& action) {
                          ->type_name("DIR");
   run->add_option("--seed", arguments->seed, "Replace the scenario's seed")->type_name("N");
   run->add_flag("--pcap", arguments->pcap, "Capture packets in DIR/point-N/wire.pcap")->needs(out);
+  run->add_flag("--sensitivity", arguments->sensitivity,
+                "Also vary the assumed parameters, and say what depends on them");
   run->add_flag("--no-check", arguments->no_check,
                 "Turn the checker off: faster, with no findings");
   run->add_flag("--every-cycle", arguments->every_cycle,

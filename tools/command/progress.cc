@@ -22,8 +22,11 @@ T* make_shared_with_children() {
 
 }  // namespace
 
-Progress::Progress(std::size_t points, Audience audience)
-    : points_{points}, audience_{audience}, simulated_us_{make_shared_with_children<Tally>()} {}
+Progress::Progress(std::size_t points, Audience audience, std::string_view noun)
+    : points_{points},
+      audience_{audience},
+      noun_{noun},
+      simulated_us_{make_shared_with_children<Tally>()} {}
 
 Progress::~Progress() { munmap(simulated_us_, sizeof(Tally)); }
 
@@ -36,8 +39,8 @@ std::function<void(Time)> Progress::odometer() const {
 
 std::string Progress::update(std::chrono::seconds elapsed) {
   if (done_ == points_) return "";
-  const std::string line = fmt::format("{} of {} points done, {} ms simulated in {} s", done_,
-                                       points_, *simulated_us_ / 1000, elapsed.count());
+  const std::string line = fmt::format("{} of {} {} done, {} ms simulated in {} s", done_, points_,
+                                       noun_, *simulated_us_ / 1000, elapsed.count());
   if (audience_ == Audience::terminal) {
     columns_used_ = std::max(columns_used_, line.size());
     return fmt::format("\r{:{}}", line, columns_used_);

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <string_view>
 
 #include "sim/time.h"
 
@@ -18,7 +19,8 @@ class Progress {
   enum class Audience { terminal, log };
   static constexpr std::chrono::seconds log_interval{30};
 
-  Progress(std::size_t points, Audience audience);
+  // `noun` says what is counted, and must outlive this.
+  Progress(std::size_t points, Audience audience, std::string_view noun = "points");
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress();
@@ -36,6 +38,7 @@ class Progress {
 
   std::size_t points_;
   Audience audience_;
+  std::string_view noun_;
   Tally* simulated_us_;  // in memory that children share
   std::size_t done_ = 0;
   std::size_t columns_used_ = 0;

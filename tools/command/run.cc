@@ -15,8 +15,10 @@
 #include "tools/command/point_pool.h"
 #include "tools/command/progress.h"
 #include "tools/command/scenario_files.h"
+#include "tools/command/sensitivity.h"
 #include "tools/report/atomic_file.h"
 #include "tools/report/results_json.h"
+#include "tools/report/sensitivity_text.h"
 #include "tools/report/terminal.h"
 
 namespace hcasim::tools {
@@ -81,11 +83,14 @@ class Runner {
                                                       : Progress::Audience::log} {}
 
   ExitStatus run() {
+    const unsigned processes = arguments_.jobs.value_or(available_cores());
     run_in_children(
-        points_, arguments_.jobs.value_or(available_cores()),
-        [this](std::size_t index) { return simulate(index); },
+        points_, processes, [this](std::size_t index) { return simulate(index); },
         [this](std::size_t index, PointResult result) { record(index, std::move(result)); },
         [this] { show_progress(); });
+    if (arguments_.sensitivity) {
+      for (Job& job : jobs_) add_sensitivity(job, processes);
+    }
     if (jobs_.size() > 1) fmt::print("\n{}", terminal_summary(jobs_.size(), failed_));
     return failed_.empty() ? ExitStatus::passed : ExitStatus::failed;
   }
@@ -127,6 +132,17 @@ class Runner {
     fmt::print(stderr, "{}", progress_.erase());
     if (!job.outcome.passed()) failed_.push_back(job.outcome.study.source());
     fmt::print("{}{}", reported_ > 0 ? "\n\n" : "", terminal_report(job.outcome));
+    save(job);
+  }
+
+  // After the ordinary results have been saved, since it takes far longer and may be interrupted.
+  void add_sensitivity(Job& job, unsigned processes) {
+    job.outcome.sensitivity = measure_sensitivity(job.outcome, processes);
+    fmt::print("\n{}", sensitivity_text(job.outcome.study, *job.outcome.sensitivity));
+    save(job);
+  }
+
+  void save(const Job& job) const {
     if (arguments_.out) write_atomically(job.folder / "results.json", results_json(job.outcome));
     std::fflush(stdout);
   }

@@ -16,6 +16,7 @@ struct RunArguments {
   std::optional<unsigned> jobs;
   bool every_cycle = false;
   bool no_check = false;
+  bool sensitivity = false;
   bool pcap = false;  // only with `out`
 };
 

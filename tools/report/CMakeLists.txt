@@ -2,6 +2,9 @@ target_sources(hcasim_tools PRIVATE
   atomic_file.cc
   figures.cc
   results_json.cc
+  sensitivity_json.cc
+  sensitivity_text.cc
+  sweep_labels.cc
   sweep_tables.cc
   table.cc
   terminal.cc

@@ -7,9 +7,13 @@
 
 namespace hcasim::tools {
 
-std::string format_metric(std::string_view name, double value) {
+int decimals_of(std::string_view name) {
   const bool is_fine = name.ends_with("_us") || name.ends_with("_gbps") || name.ends_with("_mops");
-  return format_decimal(value, is_fine ? 3 : 0);
+  return is_fine ? 3 : 0;
+}
+
+std::string format_metric(std::string_view name, double value) {
+  return format_decimal(value, decimals_of(name));
 }
 
 std::string format_decimal(double value, int decimals) {

@@ -6,7 +6,9 @@
 // Numbers as reports show them.
 namespace hcasim::tools {
 
-// A metric, with the decimals that suit its unit and with commas between thousands.
+// The decimals that suit a metric's unit.
+int decimals_of(std::string_view name);
+// A metric, with those decimals and with commas between thousands.
 std::string format_metric(std::string_view name, double value);
 std::string format_decimal(double value, int decimals);
 

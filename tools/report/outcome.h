@@ -1,10 +1,12 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <vector>
 
 #include "scenarios/engine/load/study.h"
 #include "scenarios/engine/results.h"
+#include "tools/sensitivity/sensitivity.h"
 
 namespace hcasim::tools {
 
@@ -14,6 +16,7 @@ struct Outcome {
 
   scenarios::Study study;
   std::vector<scenarios::PointResult> points;
+  std::optional<Sensitivity> sensitivity;  // only if it was asked for
 };
 
 }  // namespace hcasim::tools

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tools/report/finding_json.h"
+#include "tools/report/sensitivity_json.h"
 
 namespace hcasim::tools {
 namespace {
@@ -67,12 +68,16 @@ Json point_json(Json params, const scenarios::PointResult& point, const std::str
   return json;
 }
 
-std::string document(const std::string& name, bool passed, Json points) {
+Json document(const std::string& name, bool passed, Json points) {
   Json json;
   json["format"] = format_version;
   json["name"] = name;
   json["passed"] = passed;
   json["points"] = std::move(points);
+  return json;
+}
+
+std::string text_of(const Json& json) {
   return json.dump(2, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace) + '\n';
 }
 
@@ -84,7 +89,14 @@ std::string results_json(const Outcome& outcome) {
   for (std::size_t index = 0; index < outcome.points.size(); ++index) {
     points.push_back(point_json(params_json(study, index), outcome.points[index], study.source()));
   }
-  return document(study.name(), outcome.passed(), std::move(points));
+  Json json = document(study.name(), outcome.passed(), std::move(points));
+  if (outcome.sensitivity) {
+    json["sensitivity"] = sensitivity_json(*outcome.sensitivity);
+    for (Json& run : json["sensitivity"]["failed_runs"]) {
+      run["failure"] = portable({run["failure"].get<std::string>()}, study.source()).front();
+    }
+  }
+  return text_of(json);
 }
 
 std::string program_results_json(const std::string& name, const scenarios::PointResult& point,
@@ -95,7 +107,7 @@ std::string program_results_json(const std::string& name, const scenarios::Point
     const auto rule = finding.at("rule").get<std::string>();
     finding["allowed"] = std::ranges::count(allowed_rules, rule) != 0;
   }
-  return document(name, point.passed(), Json::array({std::move(only)}));
+  return text_of(document(name, point.passed(), Json::array({std::move(only)})));
 }
 
 }  // namespace hcasim::tools

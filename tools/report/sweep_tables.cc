@@ -1,14 +1,11 @@
 #include "tools/report/sweep_tables.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <optional>
 #include <utility>
 
 #include "tools/report/figures.h"
-#include "tools/report/wrap.h"
 
 namespace hcasim::tools {
 namespace {
@@ -16,8 +13,6 @@ namespace {
 using scenarios::find_metric;
 using scenarios::Metrics;
 using scenarios::PointResult;
-
-constexpr std::size_t widest_label = 36;
 
 // How a metric is compared with the reference's.
 enum class Comparison { none, percent, both };
@@ -124,30 +119,25 @@ Column part_column(const std::string& name) {
 }  // namespace
 
 SweepTables::SweepTables(const Outcome& outcome, std::vector<std::string> marks)
-    : outcome_{outcome}, study_{outcome.study}, marks_{std::move(marks)} {
-  for (std::size_t axis = 0; axis < study_.axes().size() && !compares_; ++axis) {
-    if (study_.axes()[axis].values.size() == 1) continue;
-    row_axis_ = axis;
-    compares_ = axis == study_.compared_axis();
-  }
-}
+    : outcome_{outcome}, study_{outcome.study}, marks_{std::move(marks)}, labels_{study_} {}
 
 // `cells_of` takes a point, and the reference to compare it with or null.
 template <typename Cells>
 std::string SweepTables::render(std::vector<Column> columns, const Cells& cells_of) const {
-  columns.insert(columns.begin(), {shorten(short_name(row_axis_), widest_label), Align::left});
+  columns.insert(columns.begin(), {labels_.row_heading(), Align::left});
   Table table{std::move(columns)};
+  const std::size_t row_axis = labels_.row_axis();
   for (std::size_t first = 0; first < study_.size(); ++first) {
-    if (study_.position(first, row_axis_) != 0) continue;
-    if (const std::string heading = group_heading(first); !heading.empty()) {
+    if (study_.position(first, row_axis) != 0) continue;
+    if (const std::string heading = labels_.group(first); !heading.empty()) {
       table.add_text("\n" + heading);
     }
-    for (std::size_t row = 0; row < study_.axes()[row_axis_].values.size(); ++row) {
-      const std::size_t index = first + row * study_.stride(row_axis_);
-      const PointResult* reference = compares_ && row > 0 ? &outcome_.points[first] : nullptr;
+    for (std::size_t row = 0; row < study_.axes()[row_axis].values.size(); ++row) {
+      const std::size_t index = first + row * study_.stride(row_axis);
+      const PointResult* reference =
+          labels_.compares() && row > 0 ? &outcome_.points[first] : nullptr;
       std::vector<std::string> cells = cells_of(outcome_.points[index], reference);
-      cells.insert(cells.begin(), shorten(to_string(study_.value(index, row_axis_)), widest_label) +
-                                      marks_[index]);
+      cells.insert(cells.begin(), labels_.row(index) + marks_[index]);
       table.add_row(std::move(cells));
     }
   }
@@ -188,26 +178,15 @@ std::string SweepTables::breakdown() const {
 }
 
 std::string SweepTables::reference() const {
-  return compares_ ? to_string(study_.value(0, row_axis_)) : "";
+  return labels_.compares() ? to_string(study_.value(0, labels_.row_axis())) : "";
 }
 
-std::string SweepTables::group_heading(std::size_t point) const {
-  std::vector<std::string> settings;
-  for (std::size_t axis = 0; axis < study_.axes().size(); ++axis) {
-    if (axis == row_axis_ || study_.axes()[axis].values.size() == 1) continue;
-    settings.push_back(short_name(axis) + " " + to_string(study_.value(point, axis)));
+std::vector<std::string> compared_metrics(const Outcome& outcome) {
+  std::vector<std::string> names;
+  for (const MetricColumn& column : choose_metrics(outcome)) {
+    if (column.comparison != Comparison::none) names.push_back(column.name);
   }
-  return fmt::format("{}", fmt::join(settings, ", "));
-}
-
-// The end of the path, unless another swept key ends the same way.
-std::string SweepTables::short_name(std::size_t axis) const {
-  const auto last_part = [](const scenarios::Axis& swept) {
-    return swept.path.substr(swept.path.rfind('.') + 1);
-  };
-  const scenarios::Axis& swept = study_.axes()[axis];
-  const bool is_unique = std::ranges::count(study_.axes(), last_part(swept), last_part) == 1;
-  return is_unique ? last_part(swept) : swept.path;
+  return names;
 }
 
 }  // namespace hcasim::tools

@@ -5,12 +5,12 @@
 #include <vector>
 
 #include "tools/report/outcome.h"
+#include "tools/report/sweep_labels.h"
 #include "tools/report/table.h"
 
 namespace hcasim::tools {
 
-// The tables of a scenario with several points. Each has a row for each value of one swept key
-// (the compared key, or else the last), in a group for each combination of the others.
+// The tables of a scenario with several points.
 class SweepTables {
  public:
   // `marks` has, for each point, what to put after its label.
@@ -24,14 +24,14 @@ class SweepTables {
  private:
   template <typename Cells>
   std::string render(std::vector<Column> columns, const Cells& cells_of) const;
-  std::string group_heading(std::size_t point) const;
-  std::string short_name(std::size_t axis) const;
 
   const Outcome& outcome_;
   const scenarios::Study& study_;
   std::vector<std::string> marks_;
-  std::size_t row_axis_ = 0;
-  bool compares_ = false;
+  SweepLabels labels_;
 };
+
+// The metrics for which the tables show a change from the reference.
+std::vector<std::string> compared_metrics(const Outcome& outcome);
 
 }  // namespace hcasim::tools

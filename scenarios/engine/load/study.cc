@@ -114,7 +114,7 @@ void Study::check_points() const {
   }
 }
 
-Scenario Study::point(std::size_t index) const {
+ValuePtr Study::document(std::size_t index) const {
   std::vector<Override> changes = inner_overrides_;
   for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
     const Axis& swept = axes_[axis];
@@ -122,10 +122,14 @@ Scenario Study::point(std::size_t index) const {
   }
   // Outer keys first, so that they do not undo what is set inside them.
   std::ranges::stable_sort(changes, {}, [](const Override& change) { return change.path.size(); });
-  ValuePtr document = document_;
-  for (const Override& change : changes) document = overridden(*document, change);
+  ValuePtr changed = document_;
+  for (const Override& change : changes) changed = overridden(*changed, change);
+  return changed;
+}
 
-  Scenario scenario = read_scenario(Field{"scenario", *document});
+Scenario Study::point(std::size_t index) const {
+  const ValuePtr root = document(index);
+  Scenario scenario = read_scenario(Field{"scenario", *root});
   scenario.name = name_;
   return scenario;
 }

@@ -36,6 +36,8 @@ class Study {
 
   std::size_t size() const { return size_; }
   Scenario point(std::size_t index) const;
+  // What the point is read from: the file, with the overrides and the swept values in place.
+  ValuePtr document(std::size_t index) const;
 
   // Points are numbered with the last axis varying fastest. This is the distance between two that
   // differ by one step along `axis`.

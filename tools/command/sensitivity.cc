@@ -1,0 +1,54 @@
+#include "tools/command/sensitivity.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <utility>
+
+#include "scenarios/engine/run_point.h"
+#include "tools/command/point_pool.h"
+#include "tools/command/progress.h"
+#include "tools/sensitivity/search.h"
+
+namespace hcasim::tools {
+namespace {
+
+// The checker changes no figure, and has seen the ordinary points.
+std::vector<scenarios::PointResult> run_trials(const Assumptions& assumptions, unsigned jobs,
+                                               const std::vector<Trial>& trials,
+                                               std::string_view purpose) {
+  const auto began = std::chrono::steady_clock::now();
+  Progress progress{
+      trials.size(),
+      isatty(STDERR_FILENO) != 0 ? Progress::Audience::terminal : Progress::Audience::log, purpose};
+  std::vector<scenarios::PointResult> results(trials.size());
+  run_in_children(
+      trials.size(), jobs,
+      [&](std::size_t index) {
+        return scenarios::run_point(assumptions.vary(trials[index].point, trials[index].variant),
+                                    {.check = false, .on_progress = progress.odometer()});
+      },
+      [&](std::size_t index, scenarios::PointResult result) {
+        results[index] = std::move(result);
+        progress.count_point();
+      },
+      [&] {
+        const auto elapsed = std::chrono::steady_clock::now() - began;
+        fmt::print(stderr, "{}", progress.update(floor<std::chrono::seconds>(elapsed)));
+      });
+  fmt::print(stderr, "{}", progress.erase());
+  return results;
+}
+
+}  // namespace
+
+Sensitivity measure_sensitivity(const Outcome& outcome, unsigned jobs) {
+  const Assumptions assumptions{outcome.study};
+  return find_sensitivity(outcome, assumptions,
+                          [&](const std::vector<Trial>& trials, std::string_view purpose) {
+                            return run_trials(assumptions, jobs, trials, purpose);
+                          });
+}
+
+}  // namespace hcasim::tools

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "tools/sensitivity/sensitivity.h"
+
+namespace hcasim::tools {
+
+// The `sensitivity` of results.json, which docs/sensitivity.md describes.
+nlohmann::ordered_json sensitivity_json(const Sensitivity& sensitivity);
+
+}  // namespace hcasim::tools

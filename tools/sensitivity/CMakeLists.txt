@@ -1,0 +1,7 @@
+target_sources(hcasim_tools PRIVATE
+  assumptions.cc
+  figure.cc
+  inquiry.cc
+  search.cc
+  trials.cc
+)
