@@ -118,6 +118,11 @@ struct Receive {
   std::optional<LocalBuffer> local;
 };
 
+// `reg`: a region's memory is registered again, and its name means the new key.
+struct Register {
+  RegionIndex region{};
+};
+
 // `dereg` of a region or fast region, or `dealloc_mw` of a window.
 struct Release {
   KeyOwner owner;
@@ -170,8 +175,8 @@ struct Measure {
 };
 
 struct Step {
-  using Action = std::variant<Post, Receive, Release, ExpectCompletion, ExpectEvent, ExpectMemory,
-                              Wait, Repeat, Measure>;
+  using Action = std::variant<Post, Receive, Register, Release, ExpectCompletion, ExpectEvent,
+                              ExpectMemory, Wait, Repeat, Measure>;
   Location location;
   Action action;
 };

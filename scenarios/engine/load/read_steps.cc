@@ -41,6 +41,7 @@ class StepReader {
     static constexpr auto table = std::to_array<Kind>({
         {"recv", &StepReader::receive},
         {"chain", &StepReader::chain},
+        {"reg", &StepReader::register_again},
         {"dereg", &StepReader::release},
         {"dealloc_mw", &StepReader::release},
         {"expect_send", &StepReader::expect_send},
@@ -94,6 +95,12 @@ class StepReader {
     }
     if (chain.requests.empty()) step["steps"].fail("give at least one step");
     return chain;
+  }
+
+  Action register_again(const Field& step) {
+    step.allow({"key"});
+    const Field name = step["key"];
+    return Register{scope_.as<RegionIndex>(scope_.key_names.find(name), "a region", name)};
   }
 
   Action release(const Field& step) {

@@ -27,7 +27,8 @@ void ScriptObjects::create(const Location*& at) {
   }
   for (std::uint32_t index = 0; const RegionSpec& spec : script_.regions) {
     at = &spec.location;
-    create(spec, RegionIndex{index++});
+    register_region(RegionIndex{index++},
+                    context(spec.node).memory().allocate(spec.size, spec.fill));
   }
   for (std::uint32_t index = 0; const FastRegionSpec& spec : script_.fast_regions) {
     at = &spec.location;
@@ -49,9 +50,13 @@ void ScriptObjects::create(const Location*& at) {
   }
 }
 
-void ScriptObjects::create(const RegionSpec& spec, RegionIndex index) {
+void ScriptObjects::register_again(RegionIndex index) {
+  register_region(index, host::VirtualAddress{grant(index).address});
+}
+
+void ScriptObjects::register_region(RegionIndex index, host::VirtualAddress address) {
+  const RegionSpec& spec = script_.regions.at(raw(index));
   verbs::Context& program = context(spec.node);
-  const host::VirtualAddress address = program.memory().allocate(spec.size, spec.fill);
   const verbs::Region region =
       spec.kind == RegionKind::physical
           ? program.register_physical_region(address, spec.size, spec.access, pd(spec))
@@ -86,7 +91,7 @@ void ScriptObjects::create(const QpSpec& spec) {
 void ScriptObjects::add(const KeyOwner& owner, const Grant& grant) {
   const ObjectSpec& spec = script_.object(owner);
   system_.key_historian().name_newest_key(system_.node(spec.node).lid(), spec.name);
-  grants_.emplace(owner, grant);
+  grants_.insert_or_assign(owner, grant);
 }
 
 void ScriptObjects::connect(ScriptQp& active, ScriptQp& passive) {

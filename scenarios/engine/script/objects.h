@@ -38,6 +38,8 @@ class ScriptObjects {
   // Makes every object and connects the QPs. `at` follows it, for the sake of a failure.
   void create(const Location*& at);
 
+  void register_again(RegionIndex index);
+
   System& system() const { return system_; }
   const Script& script() const { return script_; }
   // A script is one program on each node.
@@ -55,7 +57,7 @@ class ScriptObjects {
  private:
   void create(const SrqSpec& spec);
   void create(const QpSpec& spec);
-  void create(const RegionSpec& spec, RegionIndex index);
+  void register_region(RegionIndex index, host::VirtualAddress address);
   void add(const KeyOwner& owner, const Grant& grant);
   void connect(ScriptQp& active, ScriptQp& passive);
   verbs::Pd pd(const ObjectSpec& object) const { return pds_.at(raw(object.pd)); }

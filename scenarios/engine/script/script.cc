@@ -84,6 +84,7 @@ class Interpreter {
 
   void perform(const Post& step) { post(objects_, step); }
   void perform(const Receive& step) { post(objects_, step); }
+  void perform(const Register& step) { objects_.register_again(step.region); }
   void perform(const Release& step) { release(objects_, step); }
   void perform(const ExpectCompletion& step) { expect(objects_, step); }
   void perform(const ExpectEvent& step) { expect(objects_, step); }

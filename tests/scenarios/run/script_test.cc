@@ -217,6 +217,15 @@ TEST_CASE("a wrong event comes with the refusal behind it") {
                  Contains("deregistered or deallocated by the driver"));
 }
 
+TEST_CASE("a region that is registered again reaches the same memory") {
+  passing(script_of(R"(
+- dereg: {key: near}
+- reg: {key: near}
+- rdma_write: {qp: c, region: near, length: 64, remote: far}
+- expect_send: {qp: c}
+- expect_memory: {region: far, length: 64, fill: 0x11})"));
+}
+
 TEST_CASE("a release must end as its step says") {
   CHECK(failure_of(script_of("\n- dereg: {key: far, error: ebusy}")) ==
         "test.yaml:2:3: dereg of far: expected ebusy, but got success");
