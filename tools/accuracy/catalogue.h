@@ -65,6 +65,7 @@ struct Series {
   std::string title;
   std::string note;  // what is assumed or stands in, or why it cannot be simulated
   Unit unit = Unit::us;
+  unsigned shared_by = 1;  // the metric is a sum over this many nodes, and the rows are of one
   std::vector<Row> rows;
 };
 

@@ -4,6 +4,7 @@
 # `vary`, makes its own `set`, and compares the run's `metric` with its `value`. With `peak`, the
 # metric is a percentage of that of a run with those further changes. A series that cannot be run
 # says why in `skipped`. A perftest with no `iterations` gets enough of them to settle.
+# With `shared_by`, the metric is divided among that many nodes.
 #
 # Tune parameters to `fit` rows only, and never to `check` rows or contrasts.
 version: 1
@@ -491,7 +492,15 @@ series:
   inbound_write:
     title: >-
       S19: inbound writes
-    skipped: PENDING
+    note: 32 B inline UC writes are assumed.
+    group: card_rates
+    scenario: &inbound
+      nodes: &star {server: {device: connectx3}, clients: {device: connectx3, count: 4}}
+      fabric: {link: fdr}
+      workload:
+        {kind: traffic, from: clients, to: server, size: 32, qps: 4, threads: 4, messages: 800, warmup: 800}
+    set: {workload.transport: uc, workload.inline: true}
+    metric: message_rate_mops
     unit: Mops/s
     rows:
       - {id: S19-01, use: fit, value: 35}
@@ -499,7 +508,11 @@ series:
   inbound_read:
     title: >-
       S19, S20: inbound reads
-    skipped: PENDING
+    group: card_rates
+    scenario: *inbound
+    set: {workload.operation: read, workload.warmup: 200}
+    vary: workload.size
+    metric: message_rate_mops
     unit: Mops/s
     rows:
       - {id: S19-02, use: fit, at: 32, value: 26}
@@ -508,7 +521,16 @@ series:
   outbound_read:
     title: >-
       S19: outbound reads
-    skipped: PENDING
+    note: 32 B reads from 16 threads are assumed.
+    group: card_rates
+    scenario: &outbound
+      nodes: *star
+      fabric: {link: fdr}
+      workload:
+        {kind: traffic, from: server, to: clients, size: 32, qps: 4, threads: 16, signal_every: 4,
+         messages: 3200, warmup: 800}
+    set: {workload.operation: read}
+    metric: message_rate_mops
     unit: Mops/s
     rows:
       - {id: S19-03, use: fit, value: 22}
@@ -516,7 +538,11 @@ series:
   outbound_write:
     title: >-
       S19: outbound inline writes
-    skipped: PENDING
+    group: card_rates
+    scenario: *outbound
+    set: {workload.transport: uc, workload.inline: true}
+    vary: workload.size
+    metric: message_rate_mops
     unit: Mops/s
     rows:
       - {id: S19-04, use: fit, at: 28, value: 38}
@@ -524,7 +550,12 @@ series:
   datagram_receive:
     title: >-
       S20: UD receives
-    skipped: PENDING
+    note: A payload of 32 B is assumed.
+    group: card_rates
+    scenario: *inbound
+    set: {workload.operation: send, workload.transport: ud, workload.inline: true, workload.warmup: 200}
+    vary: workload.size
+    metric: message_rate_mops
     unit: Mops/s
     rows:
       - {id: S20-01, use: fit, at: 0, value: 34.0}
@@ -533,7 +564,12 @@ series:
   datagram_send:
     title: >-
       S20: UD sends
-    skipped: PENDING
+    note: A payload of 32 B, inline, and lists of 8 requests are assumed.
+    group: card_rates
+    scenario: *outbound
+    set: {workload.operation: send, workload.transport: ud, workload.inline: true, workload.post_list: 8}
+    vary: workload.size
+    metric: message_rate_mops
     unit: Mops/s
     rows:
       - {id: S20-03, use: fit, at: 0, value: 32.1}
@@ -542,7 +578,11 @@ series:
   inbound_atomic:
     title: >-
       S20: inbound atomics
-    skipped: PENDING
+    group: card_rates
+    scenario: *inbound
+    set: {workload.operation: atomic, workload.depth: 4, workload.messages: 200, workload.warmup: 100}
+    vary: workload.size
+    metric: message_rate_mops
     unit: Mops/s
     rows:
       - {id: S20-09, use: fit, at: 8, value: 2.7}
@@ -563,7 +603,16 @@ series:
   write_qp_share:
     title: >-
       S19: writes over many QPs, as a share of the peak
-    skipped: PENDING
+    note: Each of 16 threads writes to a random one of its 16 UC QPs. At the peak it has one QP.
+    group: qp_cache
+    scenario:
+      nodes: *star
+      fabric: {link: fdr}
+      workload:
+        {kind: traffic, from: server, to: clients, transport: uc, size: 32, inline: true, qps: 64,
+         qp_choice: random, threads: 16, window: 8, messages: 2400, warmup: 800}
+    peak: {workload.qps: 4}
+    metric: message_rate_mops
     unit: "%"
     rows:
       - {id: S19-05, use: fit, at: 256, value: 21}
@@ -571,7 +620,16 @@ series:
   read_qp_share:
     title: >-
       S21: reads over many QPs, as a share of the peak
-    skipped: PENDING
+    group: qp_cache
+    scenario: &mutual_reads
+      nodes: {hosts: {device: connectx3, count: 2}}
+      fabric: {link: fdr}
+      workload:
+        {kind: traffic, from: hosts, operation: read, size: 32, qp_choice: random, threads: 8, window: 16,
+         messages: 1600, warmup: 400}
+    vary: workload.qps
+    peak: {workload.qps: 8}
+    metric: message_rate_mops
     unit: "%"
     rows:
       - {id: S21-01, use: fit, at: 176, value: 24}
@@ -579,7 +637,14 @@ series:
   read_qps:
     title: >-
       S21: read rate by number of QPs
-    skipped: PENDING
+    note: >-
+      Two nodes read from each other over random QPs, with 16 reads in flight for each of 8 threads.
+      The rate is one node's.
+    group: qp_cache
+    scenario: *mutual_reads
+    vary: workload.qps
+    metric: message_rate_mops
+    shared_by: 2
     unit: Mops/s
     rows:
       - {id: S21-02, use: fit, at: 88, value: 7.6}
@@ -590,7 +655,17 @@ series:
   regions:
     title: >-
       S22: write latency by number of regions
-    skipped: PENDING
+    note: >-
+      From the post of an inline write to its completion, in a random region of 4 KiB. The model has
+      no third step past the MPT and MTT misses.
+    group: mpt_cache
+    scenario: &lite
+      nodes: *pair
+      fabric: {link: qdr}
+      workload: {kind: traffic, from: client, to: server, size: 64, inline: true, messages: 800, warmup: 800}
+    set: {workload.depth: 1}
+    vary: workload.regions
+    metric: latency_mean_us
     unit: us
     rows:
       - {id: S22-01, use: fit, at: 10, value: 1.87}
@@ -602,7 +677,12 @@ series:
   region_size_64:
     title: >-
       S22: rate of 64 B writes by size of region
-    skipped: PENDING
+    note: One thread writes inline at random offsets, over one QP.
+    group: mtt_cache
+    scenario: *lite
+    set: {workload.depth: 32}
+    vary: workload.region_size
+    metric: message_rate_mops
     unit: Mops/s
     rows:
       - {id: S22-06, use: fit, at: 1MiB, value: 5.8}
@@ -615,7 +695,12 @@ series:
   region_size_1k:
     title: >-
       S22: rate of 1 KiB writes by size of region
-    skipped: PENDING
+    note: One thread writes at random offsets, over one QP.
+    group: mtt_cache
+    scenario: *lite
+    set: {workload.depth: 32, workload.size: 1KiB, workload.inline: false}
+    vary: workload.region_size
+    metric: message_rate_mops
     unit: Mops/s
     rows:
       - {id: S22-12, use: fit, at: 1MiB, value: 3.6}
@@ -628,7 +713,15 @@ series:
   reg_mr:
     title: >-
       S22: ibv_reg_mr
-    skipped: PENDING
+    group: registration
+    scenario: &registration
+      nodes: *pair
+      regions: {buffer: {node: client, size: 4KiB}}
+      script:
+        - measure: {name: dereg, steps: [dereg: {key: buffer}]}
+        - measure: {name: reg, steps: [reg: {key: buffer}]}
+    vary: regions.buffer.size
+    metric: reg_mean_us
     unit: us
     rows:
       - {id: S22-18, use: fit, at: 4KiB, value: 30}
@@ -639,7 +732,10 @@ series:
   dereg_mr:
     title: >-
       S22: ibv_dereg_mr
-    skipped: PENDING
+    group: registration
+    scenario: *registration
+    vary: regions.buffer.size
+    metric: dereg_mean_us
     unit: us
     rows:
       - {id: S22-22, use: fit, at: 4KiB, value: 39}
@@ -729,7 +825,12 @@ series:
   pcie_both_ways:
     title: >-
       S24: peak bandwidth on PCIe, both ways
-    skipped: PENDING
+    group: infinihost_bandwidth
+    scenario:
+      nodes: {hosts: {device: arbel, count: 2}}
+      fabric: {link: sdr, mtu: 2048}
+      workload: {kind: traffic, from: hosts, size: 256KiB, depth: 4, messages: 12, warmup: 4}
+    metric: bandwidth_gbps
     unit: MB/s
     rows:
       - {id: S24-05, use: fit, value: 1916}

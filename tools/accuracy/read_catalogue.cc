@@ -111,11 +111,12 @@ Row read_row(const Field& item, const Field& series, const Catalogue& catalogue)
 
 Series read_series(const Field& entry, const Catalogue& catalogue) {
   entry.allow({"title", "note", "skipped", "group", "scenario", "set", "vary", "peak", "metric",
-               "unit", "rows"});
+               "shared_by", "unit", "rows"});
   Series series{.key = entry.declared_name(),
                 .title = entry["title"].text(),
                 .note = text_or_none(entry["skipped"] ? entry["skipped"] : entry["note"]),
                 .unit = read_unit(entry["unit"])};
+  if (const Field nodes = entry["shared_by"]) series.shared_by = nodes.count<unsigned>(1, 1024);
   for (const Field& item : entry["rows"].items()) {
     series.rows.push_back(read_row(item, entry, catalogue));
   }

@@ -125,7 +125,8 @@ void simulate(Catalogue& catalogue, const Changes& changes, unsigned jobs) {
     for (Row& row : series.rows) {
       if (!row.experiment) continue;
       const double value = batch.value(*row.experiment);
-      row.simulated = row.peak ? 100 * value / batch.value(*row.peak) : in_unit(value, series.unit);
+      row.simulated = row.peak ? 100 * value / batch.value(*row.peak)
+                               : in_unit(value / series.shared_by, series.unit);
     }
   }
   for (Contrast& contrast : catalogue.contrasts) {
