@@ -225,7 +225,7 @@ void add_caches(Table& table, hca::Config& card) {
   table.count("qp_cache_fills", card.qp_cache_fills, "misses", {1, 8},
               "QP contexts that a sending stage fetches at once");
   table.count("responder_cache", card.responder_cache_entries, "entries", {8, 1 << 17},
-              "QPs whose state as a responder is on chip");
+              "QPs that can take a send or write without their whole context");
   table.cycles("cache_fill", card.cache_fill, 0, "Added to the table's read by any cache miss");
   table.cycles("table_memory", card.table_memory, 1,
                "A cache miss, on a card that keeps its tables in its own memory");

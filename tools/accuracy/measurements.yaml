@@ -610,7 +610,7 @@ series:
       fabric: {link: fdr}
       workload:
         {kind: traffic, from: server, to: clients, transport: uc, size: 32, inline: true, qps: 64,
-         qp_choice: random, threads: 16, window: 8, messages: 2400, warmup: 800}
+         qp_choice: random, threads: 16, window: 4, messages: 2400, warmup: 800}
     peak: {workload.qps: 4}
     metric: message_rate_mops
     unit: "%"
@@ -627,30 +627,28 @@ series:
       workload:
         {kind: traffic, from: hosts, operation: read, size: 32, qp_choice: random, threads: 8, window: 16,
          messages: 1600, warmup: 400}
-    vary: workload.qps
     peak: {workload.qps: 8}
     metric: message_rate_mops
     unit: "%"
     rows:
-      - {id: S21-01, use: fit, at: 176, value: 24}
+      - {id: S21-01, use: fit, at: 176, value: 24, set: {workload.qps: 88}}
 
   read_qps:
     title: >-
       S21: read rate by number of QPs
     note: >-
       Two nodes read from each other over random QPs, with 16 reads in flight for each of 8 threads.
-      The rate is one node's.
+      Half of a node's QPs ask and half answer. The rate is one node's.
     group: qp_cache
     scenario: *mutual_reads
-    vary: workload.qps
     metric: message_rate_mops
     shared_by: 2
     unit: Mops/s
     rows:
-      - {id: S21-02, use: fit, at: 88, value: 7.6}
-      - {id: S21-03, use: fit, at: 176, value: 2.6}
-      - {id: S21-04, use: fit, at: 352, value: 1.5}
-      - {id: S21-05, use: fit, at: 790, value: 1.2}
+      - {id: S21-02, use: fit, at: 88, value: 7.6, set: {workload.qps: 44}}
+      - {id: S21-03, use: fit, at: 176, value: 2.6, set: {workload.qps: 88}}
+      - {id: S21-04, use: fit, at: 352, value: 1.5, set: {workload.qps: 176}}
+      - {id: S21-05, use: fit, at: 790, value: 1.2, set: {workload.qps: 395}}
 
   regions:
     title: >-
@@ -677,10 +675,10 @@ series:
   region_size_64:
     title: >-
       S22: rate of 64 B writes by size of region
-    note: One thread writes inline at random offsets, over one QP.
+    note: One thread writes at random offsets, over one QP.
     group: mtt_cache
     scenario: *lite
-    set: {workload.depth: 32}
+    set: {workload.depth: 32, workload.inline: false}
     vary: workload.region_size
     metric: message_rate_mops
     unit: Mops/s

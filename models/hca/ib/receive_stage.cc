@@ -154,10 +154,14 @@ QueuePair* ReceiveStage::welcoming(Qpn qpn, const wire::Headers& headers) {
 }
 
 bool ReceiveStage::deliver(Turn& turn, QueuePair& qp, Arrival& arrival) {
-  if (wire::is_response(arrival.headers.operation)) {
-    return core_.contexts.load(turn, qp.qpn) && on_response(core_, turn, qp, arrival);
-  }
-  return core_.contexts.load_responder(turn, qp.qpn) && on_request(core_, turn, qp, arrival);
+  const wire::Operation operation = arrival.headers.operation;
+  const bool only_places =
+      operation == wire::Operation::send || operation == wire::Operation::write;
+  const bool has_context =
+      only_places ? core_.contexts.load_responder(turn, qp.qpn) : core_.contexts.load(turn, qp.qpn);
+  if (!has_context) return false;
+  if (wire::is_response(operation)) return on_response(core_, turn, qp, arrival);
+  return on_request(core_, turn, qp, arrival);
 }
 
 }  // namespace hcasim::hca::ib

@@ -51,7 +51,7 @@ bool ReplyStage::serve(Turn& turn, QueuePair& qp) {
 }
 
 Progress ReplyStage::gather(Turn& turn, const QueuePair& qp, Reply& reply) {
-  if (!core_.contexts.load_responder(turn, qp.qpn)) return Progress::stalled;
+  if (!core_.contexts.load(turn, qp.qpn)) return Progress::stalled;
   const std::uint32_t offset = reply.packets_built * qp.context.mtu;
   if (!reply.payload.buffer) {
     reply.payload = {.buffer = chip_.simulation.buffers.take(),

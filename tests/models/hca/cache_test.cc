@@ -153,12 +153,29 @@ TEST_CASE("a requester with too many QPs overlaps only a few of their misses") {
   CHECK(run.total_ns == Approx(24 * miss_ns(options.node) / fills).margin(2500));
 }
 
-TEST_CASE("a responder has no cliff where a requester has, unless they share one cache") {
+TEST_CASE("inbound writes have no cliff where outbound ones have, unless they share one cache") {
   BenchOptions options;
   options.node.card.qp_cache_entries = 8;
   CHECK(write_on_many_qps(options).responder_misses == 0);
   options.node.card.responder_cache_entries = 0;
   CHECK(write_on_many_qps(options).responder_misses == 24);
+}
+
+TEST_CASE("a responder needs the whole context to answer a read, and not to take a write") {
+  BenchOptions options;
+  options.node.card.qp_cache_entries = 8;
+  const Opcode opcode = GENERATE(Opcode::rdma_write, Opcode::rdma_read);
+  Bench bench{options};
+  Misses misses{bench.b, CacheKind::qp_context};
+  bench.run([&] {
+    const verbs::SendRequest request{.opcode = opcode,
+                                     .local = {bench.a.patterned(8).whole()},
+                                     .remote = bench.b.patterned(8).remote()};
+    std::vector<End> ends;
+    while (ends.size() < 16) ends.push_back(bench.connect().a);
+    for (const End& end : ends) REQUIRE(end.complete(request).status == hca::Status::success);
+    CHECK(misses.take() == (opcode == Opcode::rdma_read ? 16 : 0));
+  });
 }
 
 TEST_CASE("payload that follows a scatter list holds the receive stage longer than a write") {
