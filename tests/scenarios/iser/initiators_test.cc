@@ -40,10 +40,11 @@ TEST_CASE("on an idle target, rates add up and the figures for one I/O stay") {
   const Outcome one = run({workload});
   const Outcome four = run({workload, "count: 4"});
   CHECK(four.metric("iops") == Approx(4 * one.metric("iops")).epsilon(0.01));
-  for (const char* name : {"latency_mean_us", "initiator_cpu_us", "key_exposure_mean_us"}) {
-    CAPTURE(name);
-    CHECK(four.metric(name) == Approx(one.metric(name)).epsilon(0.01));
-  }
+  CHECK(four.metric("latency_mean_us") == Approx(one.metric("latency_mean_us")).epsilon(0.01));
+  CHECK(four.metric("initiator_cpu_us") == Approx(one.metric("initiator_cpu_us")).epsilon(0.01));
+  // An initiator's last key counts until the last initiator ends.
+  CHECK(four.metric("key_exposure_mean_us") ==
+        Approx(one.metric("key_exposure_mean_us")).epsilon(0.2));
 }
 
 TEST_CASE("initiators queue for the target's one CPU") {

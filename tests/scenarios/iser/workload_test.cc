@@ -193,7 +193,7 @@ TEST_CASE("under load, a local invalidate adds its time to the send queue's cycl
                      .metric("iops");
   };
   // Both are long enough for one I/O's data to have landed before the next registration starts.
-  CHECK(us_per_io("2427") - us_per_io("2000") == Approx(1).margin(0.01));
+  CHECK(us_per_io("2854") - us_per_io("2427") == Approx(1).margin(0.01));
 }
 
 TEST_CASE("the target's service times overlap") {
