@@ -1,8 +1,8 @@
 # Several initiators on one target. docs/invalidation.md explains the results.
 name: iSER reads from many initiators
 description: >
-  Remote invalidation lets each initiator send commands faster. That stops showing in the total
-  once the target is the limit.
+  The initiators' rates add up until the target is the limit. From there on, the way in which they
+  invalidate keys no longer changes the total.
 
 nodes:
   # A group: the nodes hosts0, hosts1 and so on, all alike.

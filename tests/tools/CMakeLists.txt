@@ -34,6 +34,11 @@ foreach(scenario IN LISTS shipped)
   set_tests_properties("shipped: ${scenario}" PROPERTIES LABELS "shipped;slow")
 endforeach()
 
+add_test(NAME "shipped: the README's table"
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/readme_table.sh $<TARGET_FILE:hcasim>
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties("shipped: the README's table" PROPERTIES LABELS "shipped;slow")
+
 foreach(device IN ITEMS connectx3 tavor arbel x722)
   add_test(NAME "validate: ${device}"
            COMMAND tools_tests --warn NoTests "*known findings on ${device}")
