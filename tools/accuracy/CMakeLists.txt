@@ -2,7 +2,10 @@ hcasim_layer(accuracy
   catalogue.cc
   command.cc
   errors.cc
+  page.cc
+  plot.cc
   read_catalogue.cc
+  scale.cc
   simulate.cc
   tables.cc
 )

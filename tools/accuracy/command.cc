@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <cstdio>
+
 #include "scenarios/engine/load/error.h"
 #include "scenarios/engine/load/text.h"
 #include "tools/accuracy/errors.h"
+#include "tools/accuracy/page.h"
 #include "tools/accuracy/simulate.h"
 #include "tools/accuracy/tables.h"
 #include "tools/report/atomic_file.h"
@@ -13,6 +16,7 @@ namespace hcasim::tools::accuracy {
 namespace {
 
 constexpr std::string_view measurements_file = "tools/accuracy/measurements.yaml";
+constexpr std::string_view ceilings_file = "tools/accuracy/ceilings.yaml";
 
 Catalogue load_chosen_rows(const Arguments& arguments) {
   std::vector<Use> uses;
@@ -60,6 +64,34 @@ void print_rows(const Catalogue& catalogue) {
   print_grid(contrasts_grid(catalogue));
 }
 
+bool is_current(const Document& document) {
+  return exists(document.file) && scenarios::read_bytes(document.file) == document.text;
+}
+
+// Writes what has changed or, with --check, complains of it. Errors that have grown are published
+// too, since the page must be true.
+ExitStatus publish(const Catalogue& catalogue, const Arguments& arguments) {
+  const std::vector<Errors> summary = summarize(catalogue);
+  const std::filesystem::path ceilings = (arguments.root / ceilings_file).lexically_normal();
+  if (arguments.record) write_atomically(ceilings, record_ceilings(summary));
+  std::vector<std::string> complaints =
+      check_ceilings(summary, scenarios::read_bytes(ceilings), ceilings.string());
+  for (const Document& document : documents(catalogue, arguments.root)) {
+    if (is_current(document)) continue;
+    const std::string name = document.file.lexically_relative(arguments.root).string();
+    if (arguments.check) {
+      complaints.push_back(name + " is out of date; tools/accuracy/run writes it");
+      continue;
+    }
+    create_directories(document.file.parent_path());
+    write_atomically(document.file, document.text);
+    fmt::print("Wrote {}\n", name);
+  }
+  std::fflush(stdout);
+  for (const std::string& complaint : complaints) fmt::print(stderr, "accuracy: {}\n", complaint);
+  return complaints.empty() ? ExitStatus::passed : ExitStatus::failed;
+}
+
 }  // namespace
 
 ExitStatus accuracy_command(const Arguments& arguments) {
@@ -77,7 +109,7 @@ ExitStatus accuracy_command(const Arguments& arguments) {
   if (is_trial) print_rows(catalogue);
   print_grid(targets_grid(catalogue));
   print_grid(groups_grid(catalogue));
-  return ExitStatus::passed;
+  return is_trial ? ExitStatus::passed : publish(catalogue, arguments);
 }
 
 }  // namespace hcasim::tools::accuracy

@@ -97,7 +97,7 @@ groups:
   infinihost_latency: {title: "S23, S24, S26: InfiniHost latency"}
   infinihost_bandwidth: {title: "S24, S25: InfiniHost bandwidth"}
   stand_ins: {title: "S05, S06: another card or link, by a stand-in"}
-  outlier: {title: "S09", outlier: true}
+  outlier: {title: "S09: an outlier, in no average", outlier: true}
 
 shared:
   - &pair {client: {device: connectx3}, server: {device: connectx3}}
@@ -858,7 +858,9 @@ series:
   dma_read:
     title: >-
       S27: a 64 B DMA read
-    skipped: It was timed inside a PCIe test card, and a scenario sees only whole verbs.
+    skipped: >-
+      It was timed inside a PCIe test card, and a scenario sees only whole verbs. The preset's own DMA
+      read is much faster, since it follows S01 and S03.
     unit: ns
     rows:
       - {id: S27-01, use: fit, at: least, value: 520}
