@@ -39,6 +39,7 @@ TEST_CASE("every perftest runs on every card that has its operation") {
     CHECK(metric(result, "latency_median_us") > to_microseconds(scenario.fabric.switch_latency));
     return;
   }
+  if (test == "atomic_bw") return;  // its messages are 8 bytes
   // Large messages fill most of the link, or of a slower bus.
   const double link_gbps =
       8e-3 * MiB / to_microseconds(data_rate(scenario.fabric.link).time_for(MiB));
