@@ -8,6 +8,7 @@
 
 #include "models/presets/preset.h"
 #include "scenarios/engine/load/error.h"
+#include "scenarios/engine/load/preset_file.h"
 #include "sim/units.h"
 #include "tools/report/table.h"
 #include "tools/report/wrap.h"
@@ -89,10 +90,12 @@ void print_fabric() {
 }  // namespace
 
 ExitStatus devices_command(const std::optional<std::string>& name) {
-  const presets::Preset* wanted = name ? presets::find_preset(*name) : nullptr;
+  const presets::Preset* wanted = name ? scenarios::find_device(*name) : nullptr;
   if (name && wanted == nullptr) throw UsageError{scenarios::no_such_device(*name)};
-  for (const presets::Preset* preset : presets::all_presets()) {
-    if (wanted == nullptr || preset == wanted) print_device(*preset);
+  if (wanted != nullptr) {
+    print_device(*wanted);
+  } else {
+    for (const presets::Preset* preset : presets::all_presets()) print_device(*preset);
   }
   print_fabric();
   return ExitStatus::passed;

@@ -7,7 +7,7 @@
 
 namespace hcasim::tools {
 
-// `hcasim devices [NAME]`. Throws UsageError.
+// `hcasim devices [NAME|FILE]`. Throws UsageError or LoadError.
 ExitStatus devices_command(const std::optional<std::string>& name);
 
 }  // namespace hcasim::tools

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "scenarios/engine/load/preset_file.h"
 #include "sim/units.h"
 #include "tools/command/status.h"
 
@@ -18,7 +19,8 @@ std::vector<fs::path> scenarios_beneath(const fs::path& folder) {
   for (fs::recursive_directory_iterator entry{folder}; entry != end(entry); ++entry) {
     if (entry->path().filename().string().starts_with('.')) {
       entry.disable_recursion_pending();
-    } else if (is_scenario_name(entry->path()) && !entry->is_directory()) {
+    } else if (is_scenario_name(entry->path()) && !entry->is_directory() &&
+               !scenarios::is_preset_file(entry->path())) {
       found.push_back(entry->path());
     }
   }

@@ -8,6 +8,7 @@
 #include "driver_shim/hosting/server.h"
 #include "scenarios/engine/hosted_system.h"
 #include "scenarios/engine/load/error.h"
+#include "scenarios/engine/load/preset_file.h"
 #include "scenarios/engine/load/system_file.h"
 #include "sim/bytes.h"
 #include "tools/command/out_folder.h"
@@ -31,7 +32,7 @@ using scenarios::Scenario;
 
 Scenario choose_system(const ExecArguments& arguments) {
   if (arguments.scenario) return scenarios::load_system(*arguments.scenario);
-  const presets::Preset* preset = presets::find_preset(arguments.device);
+  const presets::Preset* preset = scenarios::find_device(arguments.device);
   if (preset == nullptr) throw UsageError{scenarios::no_such_device(arguments.device)};
   return scenarios::two_cards(*preset);
 }

@@ -2,6 +2,7 @@ target_sources(hcasim_scenarios PRIVATE
   error.cc
   field.cc
   override.cc
+  preset_file.cc
   read_fabric.cc
   read_faults.cc
   read_nodes.cc

@@ -4,15 +4,11 @@
 #include <set>
 
 #include "scenarios/engine/load/limits.h"
+#include "scenarios/engine/load/preset_file.h"
 #include "scenarios/engine/load/read.h"
 
 namespace hcasim::scenarios {
 namespace {
-
-const presets::Preset& read_device(const Field& device) {
-  if (const presets::Preset* preset = presets::find_preset(device.word())) return *preset;
-  device.fail(no_such_device(device.word()));
-}
 
 // Parsing a preset's settings for each node of each point would take most of the time to load.
 const presets::NodeConfig& defaults_of(const presets::Preset& preset) {

@@ -2,6 +2,7 @@
 #include <array>
 #include <utility>
 
+#include "scenarios/engine/load/preset_file.h"
 #include "scenarios/engine/load/read.h"
 #include "scenarios/engine/run_point.h"
 
@@ -76,6 +77,9 @@ Scenario read_surroundings(const Field& root, Nodes& nodes, Driven driven) {
 }  // namespace
 
 void check_sections(const Field& root) {
+  if (const Field marker = root[preset_marker]) {
+    marker.fail_at_key("this is a preset, not a scenario: name it as the 'device' of a node");
+  }
   Words keys{"name",     "description", "seed",    "nodes",  "fabric",         "faults",
              "workload", "sweep",       "compare", "expect", "expect_findings"};
   keys.insert(keys.end(), script_sections.begin(), script_sections.end());

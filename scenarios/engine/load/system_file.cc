@@ -23,9 +23,16 @@ Scenario load_system(const std::filesystem::path& file) {
 }
 
 Scenario two_cards(const presets::Preset& preset) {
-  return parse_system(fmt::format("nodes: {{{0}: {{device: {2}}}, {1}: {{device: {2}}}}}",
-                                  preset.device_name(0), preset.device_name(1), preset.name),
-                      "--device");
+  Scenario scenario =
+      parse_system(fmt::format("nodes: {{{0}: {{device: {2}}}, {1}: {{device: {2}}}}}",
+                               preset.device_name(0), preset.device_name(1), preset.name),
+                   "--device");
+  // A preset from a file has the name of its base.
+  for (NodeSpec& node : scenario.nodes) {
+    node.preset = &preset;
+    node.config = preset.config();
+  }
+  return scenario;
 }
 
 }  // namespace hcasim::scenarios

@@ -39,18 +39,24 @@ bool is_text(utf::code_point character) {
 }
 
 template <typename Unit>
-std::string to_utf8(std::basic_string_view<Unit> units, const std::string& source) {
+std::string to_utf8(std::basic_string_view<Unit> units, const std::string& source,
+                    Oddities oddities) {
   std::string text;
   const auto refuse = [&](const std::string& cause) {
     throw LoadError{locate(text, text.size(), source), cause};
   };
   utf::code_point previous = 0;
   for (auto at = units.begin(); at != units.end();) {
-    const utf::code_point character = utf::utf_traits<Unit>::decode(at, units.end());
+    const auto first = at;
+    utf::code_point character = utf::utf_traits<Unit>::decode(at, units.end());
     if (character == utf::illegal || character == utf::incomplete) {
-      refuse("the file is binary, or in an encoding other than Unicode: save it as UTF-8");
+      if (oddities == Oddities::refused) {
+        refuse("the file is binary, or in an encoding other than Unicode: save it as UTF-8");
+      }
+      character = ' ';
+      at = first + 1;
     }
-    if (!is_text(character)) {
+    if (!is_text(character) && oddities == Oddities::refused) {
       refuse(fmt::format("the file is binary, not text: it holds the byte {:#04x}", character));
     }
     if (character == '\r') {
@@ -61,11 +67,6 @@ std::string to_utf8(std::basic_string_view<Unit> units, const std::string& sourc
     previous = character;
   }
   return text;
-}
-
-template <typename Unit>
-std::string wide_to_utf8(std::string_view bytes, ByteOrder order, const std::string& source) {
-  return to_utf8<Unit>(code_units<Unit>(bytes, order), source);
 }
 
 }  // namespace
@@ -89,19 +90,25 @@ std::string read_bytes(const std::filesystem::path& file) {
 }
 
 // YAML 1.2, section 5.2: without a mark the first character is ASCII, so its zeros tell.
-std::string decode_text(std::string_view bytes, const std::string& source) {
+std::string decode_text(std::string_view bytes, const std::string& source, Oddities oddities) {
+  const auto utf16 = [&](ByteOrder order) {
+    return to_utf8<char16_t>(code_units<char16_t>(bytes, order), source, oddities);
+  };
+  const auto utf32 = [&](ByteOrder order) {
+    return to_utf8<char32_t>(code_units<char32_t>(bytes, order), source, oddities);
+  };
   const std::string_view after_first = bytes.substr(std::min<std::size_t>(1, bytes.size()));
-  if (bytes.starts_with("\0\0"sv)) return wide_to_utf8<char32_t>(bytes, ByteOrder::big, source);
+  if (bytes.starts_with("\0\0"sv)) return utf32(ByteOrder::big);
   if (bytes.starts_with("\xff\xfe\0\0"sv) || after_first.starts_with("\0\0\0"sv)) {
-    return wide_to_utf8<char32_t>(bytes, ByteOrder::little, source);
+    return utf32(ByteOrder::little);
   }
   if (bytes.starts_with("\xfe\xff") || bytes.starts_with('\0')) {
-    return wide_to_utf8<char16_t>(bytes, ByteOrder::big, source);
+    return utf16(ByteOrder::big);
   }
   if (bytes.starts_with("\xff\xfe") || after_first.starts_with('\0')) {
-    return wide_to_utf8<char16_t>(bytes, ByteOrder::little, source);
+    return utf16(ByteOrder::little);
   }
-  return to_utf8(bytes, source);
+  return to_utf8(bytes, source, oddities);
 }
 
 Location locate(std::string_view text, std::size_t offset, const std::string& source) {

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "models/presets/preset.h"
+#include "scenarios/engine/load/field.h"
+
+// A preset file holds a built-in device with other values for its parameters. It loads as a preset
+// with that device's name, and lasts as long as the process. docs/calibrate.md has the format.
+namespace hcasim::scenarios {
+
+// The key that marks a preset file. Its value is the version of the format.
+inline constexpr std::string_view preset_marker = "hcasim_preset";
+inline constexpr unsigned preset_format = 1;
+
+// These throw LoadError. Messages call the bytes `source`.
+const presets::Preset& parse_preset(std::string_view bytes, const std::string& source);
+// A built-in device or a preset file, whose path is relative to the scenario that names it.
+const presets::Preset& read_device(const Field& device);
+
+// The same for a name on the command line. Null if it is neither a device nor a file.
+const presets::Preset* find_device(const std::string& name);
+
+// False of a file that cannot be read.
+bool is_preset_file(const std::filesystem::path& file);
+
+}  // namespace hcasim::scenarios
