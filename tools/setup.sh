@@ -7,7 +7,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck disable=SC2034 # The scripts that source this file use them.
 {
   build_packages=(g++ cmake ninja-build ccache libsystemc-dev libboost-dev libboost-context-dev
-    libfmt-dev libcli11-dev libyaml-cpp-dev nlohmann-json3-dev libibverbs-dev librdmacm-dev)
+    libfmt-dev libcli11-dev libyaml-cpp-dev nlohmann-json3-dev libcminpack-dev libibverbs-dev
+    librdmacm-dev)
   test_packages=(catch2 librapidcheck-dev tshark ibverbs-providers ibverbs-utils
     rdmacm-utils perftest rdma-core python3-pyverbs iproute2 gdb valgrind)
   lint_packages=(clang-format clang-tidy shellcheck jq)

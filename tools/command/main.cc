@@ -9,6 +9,7 @@
 #include "scenarios/engine/load/error.h"
 #include "sim/bytes.h"
 #include "sim/units.h"
+#include "tools/calibrate/calibrate.h"
 #include "tools/command/devices.h"
 #include "tools/command/run.h"
 #include "tools/command/scenario_files.h"
@@ -66,7 +67,7 @@ void add_exec(CLI::App& app, Action& action, std::vector<std::string> program) {
   CLI::App* exec = app.add_subcommand("exec", "Run a verbs program on simulated cards");
   exec->prefix_command();
   CLI::Option* device = exec->add_option("--device", arguments->device,
-                                         "The kind of the two cards (default: connectx3)")
+                                         "The two cards' kind, or preset file (default: connectx3)")
                             ->type_name("NAME");
   exec->add_option("--scenario", arguments->scenario, "Take nodes, fabric and faults from a file")
       ->type_name("FILE")
@@ -118,7 +119,7 @@ void add_devices(CLI::App& app, Action& action) {
   const auto name = std::make_shared<std::optional<std::string>>();
   CLI::App* devices =
       app.add_subcommand("devices", "List the devices' parameters, and where each comes from");
-  devices->add_option("name", *name, "Only this device")->type_name("NAME");
+  devices->add_option("name", *name, "Only this device, or preset file")->type_name("NAME");
   devices->callback([name, &action] { action = [name] { return devices_command(*name); }; });
 }
 
@@ -145,6 +146,35 @@ void add_validate(CLI::App& app, Action& action) {
   validate->footer("Example: hcasim validate --device tavor --libdir rdma-core/build/lib");
   validate->callback(
       [arguments, &action] { action = [arguments] { return validate_command(*arguments); }; });
+}
+
+void add_calibrate(CLI::App& app, Action& action) {
+  const auto arguments = std::make_shared<CalibrateArguments>();
+  CLI::App* calibrate = app.add_subcommand("calibrate", "Fit a preset to perftest's output");
+  calibrate
+      ->add_option("file", arguments->inputs,
+                   "What perftest or hcasim-key-costs printed; - for standard input")
+      ->type_name("FILE")
+      ->required();
+  calibrate->add_option("--device", arguments->device, "The card, or a preset file to start from")
+      ->type_name("NAME")
+      ->required();
+  calibrate->add_option("--out", arguments->out, "The preset file to write (default: only report)")
+      ->type_name("PRESET");
+  calibrate->add_option("--link", arguments->link, "Such as qdr (default: inferred)")
+      ->type_name("LINK");
+  calibrate->add_option("--pcie", arguments->slot, "Such as gen2x8 (default: inferred)")
+      ->type_name("SLOT");
+  calibrate->add_option("--topology", arguments->topology, "switch (default) or direct")
+      ->type_name("NAME");
+  calibrate
+      ->add_option_function<std::string>(
+          "-j,--jobs", [arguments](const std::string& text) { arguments->jobs = parse_jobs(text); },
+          "Rows to run at once (default: one for each core)")
+      ->type_name("N");
+  calibrate->footer("Example: hcasim calibrate *.log --device connectx3 --out my_card.yaml");
+  calibrate->callback(
+      [arguments, &action] { action = [arguments] { return calibrate_command(*arguments); }; });
 }
 
 void add_explain(CLI::App& app, Action& action) {
@@ -193,6 +223,7 @@ ExitStatus dispatch(int argc, char** argv) {
   add_explain(app, action);
   add_decode(app, action);
   add_devices(app, action);
+  add_calibrate(app, action);
   app.footer("Exit status: 0 passed; 1 an expectation failed; 2 bad usage or input.");
 
   if (argc > 1) check_subcommand(app, argv[1]);
