@@ -60,7 +60,7 @@ std::optional<TableLayout> TableLayout::of_heading(std::string_view line) {
   TableLayout layout;
   layout.prefix_words_ = first - words.begin();
   layout.columns_.emplace_back("#bytes");
-  layout.add_columns(line.substr(first->end() - line.begin()));
+  layout.add_columns(line.substr(first->data() + first->size() - line.data()));
   return layout;
 }
 
