@@ -87,10 +87,8 @@ std::string_view word_after(std::string_view line, std::string_view label) {
   return rest.substr(0, rest.find_first_of(" ,."));
 }
 
-void name_test(std::string_view verb, std::string_view metric, std::uint32_t number,
-               RunHeader& header) {
-  header.test = sim::named<PerftestKind>(fmt::format("{}_{}", verb, metric));
-  if (!header.test) header.object(number, "the perftest workload has no atomic bandwidth test");
+std::optional<PerftestKind> test_named(std::string_view verb, std::string_view metric) {
+  return sim::named<PerftestKind>(fmt::format("{}_{}", verb, metric));
 }
 
 constexpr auto perftest_verbs =
@@ -128,7 +126,7 @@ std::optional<RunHeader> read_command(std::string_view line, std::uint32_t numbe
   for (const std::string_view verb : perftest_verbs) {
     for (const std::string_view metric : {"lat", "bw"}) {
       if (!mentions(line, fmt::format("ib_{}_{}", verb, metric))) continue;
-      name_test(verb, metric, number, header);
+      header.test = test_named(verb, metric);
       ++programs;
     }
   }
@@ -144,8 +142,7 @@ std::optional<RunHeader> read_title(std::string_view line, std::uint32_t number)
   if (!line.ends_with(" test") || !(has("bw") || has("latency"))) return std::nullopt;
   for (const std::string_view verb : perftest_verbs) {
     if (!mentions(line, verb)) continue;
-    RunHeader header{.has_title = true};
-    name_test(verb, has("bw") ? "bw" : "lat", number, header);
+    RunHeader header{.test = test_named(verb, has("bw") ? "bw" : "lat"), .has_title = true};
     object_to_any(unmodelled_titles, line, number, header);
     if (mentions(line, "post list")) header.trial.post_list = 0;  // until a line gives its length
     return header;
