@@ -21,17 +21,19 @@ struct KnobRule {
   Moves moves;
 };
 
+// The host comes first: machines differ more than cards of one kind do.
 const std::vector<KnobRule>& knob_rules() {
   using enum Moves;
   static const std::vector<KnobRule> rules{
       {{"pcie_latency"}, "40ns", "1500ns", both},
       {{"memory_latency"}, "20ns", "1000ns", latency},
+      {{"cpu_post_return", "cpu_post_call", "cpu_post_request"}, "2ns", "2000ns", both},
+      {{"cpu_poll"}, "5ns", "2000ns", latency},
       {{"transmit_latency", "receive_latency"}, "4", "1000", latency},
       {{"completion_latency"}, "2", "400", latency},
       {{"packet_copy"}, "4", "400", latency},
       {{"inline_copy"}, "16", "2000", latency},
       {{"atomic_hold"}, "1", "500", both},
-      {{"cpu_post_return", "cpu_post_call", "cpu_post_request"}, "2ns", "2000ns", both},
       {{"cpu_post_receive"}, "2ns", "1000ns", bandwidth},
       {{"requester_interval"}, "2", "400", bandwidth},
       {{"receive_interval"}, "2", "400", bandwidth},

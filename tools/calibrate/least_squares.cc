@@ -42,15 +42,18 @@ void project_out(std::size_t index, std::vector<Vector>& columns) {
   }
 }
 
-// Gram-Schmidt with pivoting: adds the strongest unknown, while it says something new.
+// Gram-Schmidt with pivoting: adds the first of the strong unknowns, while any says something new.
 void identify(std::vector<Vector> columns, std::vector<bool>& identified) {
   for (std::size_t index = 0; index < columns.size(); ++index) {
     if (identified[index]) project_out(index, columns);
   }
   for (;;) {
-    const auto strongest = std::ranges::max_element(columns, {}, largest_effect);
-    if (largest_effect(*strongest) < least_effect) return;
-    const std::size_t index = strongest - columns.begin();
+    const double strongest = largest_effect(std::ranges::max(columns, {}, largest_effect));
+    if (strongest < least_effect) return;
+    const auto chosen = std::ranges::find_if(columns, [&](const Vector& column) {
+      return largest_effect(column) >= std::max(least_effect, strongest / 3);
+    });
+    const std::size_t index = chosen - columns.begin();
     identified[index] = true;
     project_out(index, columns);
   }

@@ -26,7 +26,7 @@ struct Solution {
   std::vector<bool> identified;  // the others have stayed at 0
 };
 
-// Keeps within the bounds, and leans toward 0.
+// Keeps within the bounds, and leans toward 0. Of unknowns with like effects, it takes the first.
 Solution minimise(const std::vector<Unknown>& unknowns, std::size_t rows,
                   const Residuals& residuals);
 

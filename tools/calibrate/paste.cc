@@ -79,7 +79,8 @@ std::vector<std::string_view> words_of(std::string_view line) { return split_at(
 
 std::optional<std::uint32_t> leading_count(std::string_view text) {
   std::uint32_t count = 0;
-  if (std::from_chars(text.data(), text.data() + text.size(), count).ec != std::errc{}) return std::nullopt;
+  if (std::from_chars(text.data(), text.data() + text.size(), count).ec != std::errc{})
+    return std::nullopt;
   return count;
 }
 
