@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
+#include <set>
 
 #include "scenarios/engine/load/preset_file.h"
 #include "scenarios/engine/load/text.h"
@@ -70,6 +71,15 @@ void check_out_file(const fs::path& out) {
   }
 }
 
+void remark_on_lone_servers(Readings& readings) {
+  std::set<scenarios::PerftestKind> seen;
+  for (const Measurement& row : readings.rows) {
+    if (!row.from_server || !row.trial.is_bandwidth() || !seen.insert(row.trial.test).second)
+      continue;
+    readings.remark(row.location, "only the server's copy is usable: taking the client's defaults");
+  }
+}
+
 Readings read_inputs(const std::vector<std::string>& inputs, const presets::Preset& base) {
   Readings readings;
   for (const std::string& input : inputs) {
@@ -78,6 +88,7 @@ Readings read_inputs(const std::vector<std::string>& inputs, const presets::Pres
                 base, readings);
   }
   readings.rows = merge_repeats(std::move(readings.rows));
+  remark_on_lone_servers(readings);
   if (readings.rows.size() > most_rows) {
     throw UsageError{fmt::format("{} different rows are more than the limit of {}",
                                  readings.rows.size(), most_rows)};

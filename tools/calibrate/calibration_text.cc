@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 
 #include "scenarios/engine/load/preset_file.h"
 #include "sim/units.h"
@@ -66,6 +67,11 @@ std::string summarise_errors(const std::vector<Residual>& residuals,
                      worst);
 }
 
+std::string short_place(const scenarios::Location& location) {
+  const std::string name = std::filesystem::path{location.source}.filename().string();
+  return fmt::format("{}:{}", shorten(name, 20), location.line);
+}
+
 std::string describe_residuals(const std::vector<Residual>& residuals) {
   Table table{{{"test", Align::left},
                {"size"},
@@ -73,12 +79,13 @@ std::string describe_residuals(const std::vector<Residual>& residuals) {
                {"model"},
                {"unit", Align::left},
                {"error", Align::right, "before"},
-               {"error", Align::right, "after"}}};
+               {"error", Align::right, "after"},
+               {"from", Align::left}}};
   for (const Residual& row : residuals) {
     table.add_row({std::string{row.test}, row.size > 0 ? sim::format_size(row.size) : "",
                    format_decimal(row.measured, 2), format_decimal(row.after, 2),
                    std::string{row.unit}, format_change(row.before, row.measured),
-                   format_change(row.after, row.measured)});
+                   format_change(row.after, row.measured), short_place(row.location)});
   }
   return fmt::format("{}\nError before: {}. After: {}.\n", table.render(),
                      summarise_errors(residuals, &Residual::error_before),
