@@ -128,7 +128,10 @@ class Cache {
     return line;
   }
 
-  Time fill_time() const { return chip_.clock.duration(chip_.config.cache_fill); }
+  // A QP's context is of use as soon as it has been read.
+  Time fill_time() const {
+    return kind_ == CacheKind::qp_context ? Time{0} : chip_.clock.duration(chip_.config.cache_fill);
+  }
 
   void trace_wait(const Turn& turn, Time ready) const {
     const bool on_card = chip_.traits().table_memory != nullptr;

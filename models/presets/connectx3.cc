@@ -65,7 +65,7 @@ constexpr std::array connectx3_settings{
     assumed("fast_register_page", "2", "1", "8", unpublished),
     assumed("invalidate", "120", "30", "800", unpublished),
     fitted("qp_cache", "80", "read rates over 88 to 790 QPs in FaSST, OSDI 2016 (S21)"),
-    fitted("qp_cache_fills", "3", "the write rate over 256 QPs in HERD, SIGCOMM 2014 (S19-05)"),
+    fitted("qp_cache_fills", "2", "the write rate over 256 QPs in HERD, SIGCOMM 2014 (S19-05)"),
     assumed("responder_cache", "2048", "256", "8192",
             "1,600 clients do not slow inbound writes much in HERD, SIGCOMM 2014"),
     assumed("mpt_cache", "128", "104", "256",

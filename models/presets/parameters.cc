@@ -226,7 +226,7 @@ void add_caches(Table& table, hca::Config& card) {
               "QP contexts that a sending stage fetches at once");
   table.count("responder_cache", card.responder_cache_entries, "entries", {8, 1 << 17},
               "QPs that can take a send or write without their whole context");
-  table.cycles("cache_fill", card.cache_fill, 0, "Added to the table's read by any cache miss");
+  table.cycles("cache_fill", card.cache_fill, 0, "Added to the read by a miss of a key or a page");
   table.cycles("table_memory", card.table_memory, 1,
                "A cache miss, on a card that keeps its tables in its own memory");
   table.make_optional(first);

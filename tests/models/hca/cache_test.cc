@@ -1,6 +1,8 @@
 // Why each of ConnectX-3's rates falls off a cliff. docs/caches.md describes the mechanisms.
 
 #include <catch2/catch.hpp>
+#include <cmath>
+#include <utility>
 #include <vector>
 
 #include "tests/support/bench.h"
@@ -55,9 +57,13 @@ double cycles_ns(const presets::NodeConfig& node, Cycles cycles) {
 }
 
 // Leaves out the few nanoseconds that the TLPs themselves take.
+double read_ns(const presets::NodeConfig& node) {
+  return to_microseconds(2 * node.pcie.latency + node.pcie.memory_latency) * 1000;
+}
+
+// Of a key or a page.
 double miss_ns(const presets::NodeConfig& node) {
-  return to_microseconds(2 * node.pcie.latency + node.pcie.memory_latency) * 1000 +
-         cycles_ns(node, node.card.cache_fill);
+  return read_ns(node) + cycles_ns(node, node.card.cache_fill);
 }
 
 TEST_CASE("a key that the MPT cache has lost costs one read of host memory") {
@@ -147,10 +153,13 @@ TEST_CASE("a requester with too many QPs overlaps only a few of their misses") {
   CHECK(write_on_many_qps(options).requester_misses == 0);
 
   options.node.card.qp_cache_entries = 8;
+  options.node.pcie.memory_latency = std::chrono::microseconds{2};  // far slower than posting
   const std::uint32_t fills = options.node.card.qp_cache_fills = GENERATE(1, 2);
   const ManyQps run = write_on_many_qps(options);
   CHECK(run.requester_misses == 24);
-  CHECK(run.total_ns == Approx(24 * miss_ns(options.node) / fills).margin(2500));
+  // The first miss goes alone, since no other doorbell has come yet.
+  const std::uint32_t rounds = 1 + (23 + fills - 1) / fills;
+  CHECK(std::floor(run.total_ns / read_ns(options.node)) == rounds);
 }
 
 TEST_CASE("inbound writes have no cliff where outbound ones have, unless they share one cache") {
