@@ -14,7 +14,7 @@ ceilings:
   small_messages.check: {mean: 11.1, worst: 33.2}
   doorbells.fit: {mean: 1.9, worst: 3.3}
   card_rates.fit: {mean: 12.1, worst: 50.4}
-  qp_cache.fit: {mean: 42.2, worst: 64.0}
+  qp_cache.fit: {mean: 17.0, worst: 39.5}
   mpt_cache.fit: {mean: 5.5, worst: 13.4}
   mtt_cache.fit: {mean: 7.7, worst: 24.9}
   registration.fit: {mean: 0.9, worst: 1.9}
