@@ -1,7 +1,6 @@
 // Why each of ConnectX-3's rates falls off a cliff. docs/caches.md describes the mechanisms.
 
 #include <catch2/catch.hpp>
-#include <cmath>
 #include <utility>
 #include <vector>
 
@@ -159,7 +158,8 @@ TEST_CASE("a requester with too many QPs overlaps only a few of their misses") {
   CHECK(run.requester_misses == 24);
   // The first miss goes alone, since no other doorbell has come yet.
   const std::uint32_t rounds = 1 + (23 + fills - 1) / fills;
-  CHECK(std::floor(run.total_ns / read_ns(options.node)) == rounds);
+  CHECK(run.total_ns > rounds * read_ns(options.node));
+  CHECK(run.total_ns < 1.08 * rounds * read_ns(options.node));
 }
 
 TEST_CASE("inbound writes have no cliff where outbound ones have, unless they share one cache") {
