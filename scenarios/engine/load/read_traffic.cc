@@ -249,9 +249,12 @@ Words traffic_keys() {
 TrafficSettings read_traffic(const Field& section, const Nodes& nodes,
                              const Scenario& surroundings) {
   TrafficSettings traffic = TrafficReader{section, nodes, surroundings.fabric}.read();
-  if (traffic.transport != TrafficTransport::rc && !surroundings.faults.empty()) {
-    section["transport"].fail(
-        "only RC recovers from faults of the fabric, and all data is verified");
+  const bool has_faults =
+      !surroundings.faults.empty() || std::ranges::any_of(nodes.specs, [](const NodeSpec& node) {
+        return !node.card_faults.empty();
+      });
+  if (has_faults && traffic.transport != TrafficTransport::rc) {
+    section["transport"].fail("only RC recovers from faults, and all data is verified");
   }
   return traffic;
 }

@@ -8,4 +8,5 @@ hcasim_tests(run scenarios
   script_test.cc
   system_test.cc
   timing_test.cc
+  traffic_test.cc
 )
