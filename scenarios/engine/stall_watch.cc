@@ -28,12 +28,13 @@ StallWatch::StallWatch(sim::Scheduler& scheduler, const Software& software,
   }
 }
 
-Progress StallWatch::advance(Time limit, Time last_link_failure) {
+Progress StallWatch::advance(const std::function<Time()>& current_limit, Time last_link_failure) {
   // Leap over idle time, but no further: any event may set the cards retrying for ever.
   const Time busy_from = scheduler_.next_event();
   const bool settled =
-      scheduler_.settle(std::min(busy_from, limit - look_interval) + look_interval);
+      scheduler_.settle(std::min(busy_from, current_limit() - look_interval) + look_interval);
   if (software_.tasks_finished()) return Progress::going;
+  const Time limit = current_limit();
 
   // Asking the cards takes a look at every QP, so they are spared while all is plainly well.
   const bool software_ran = note_software();

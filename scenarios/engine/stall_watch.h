@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -23,9 +24,10 @@ class StallWatch {
  public:
   StallWatch(sim::Scheduler& scheduler, const Software& software, std::vector<hca::Engine*> cards);
 
-  // Runs to the next moment at which it is worth looking, never past `limit`, and looks.
-  // Endless retries are given until `last_link_failure`, which may yet end them.
-  Progress advance(Time limit, Time last_link_failure);
+  // Runs to the next moment at which it is worth looking, never past the limit, and looks.
+  // The limit may move meanwhile. Endless retries are given until `last_link_failure`, which may
+  // yet end them.
+  Progress advance(const std::function<Time()>& current_limit, Time last_link_failure);
 
  private:
   // True if software has run since the last call.

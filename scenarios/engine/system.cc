@@ -135,7 +135,7 @@ void System::run_tasks() {
   for (const auto& node : nodes_) cards.push_back(&node->engine());
   StallWatch watch{simulation_.scheduler, software_, std::move(cards)};
   while (!software_.tasks_finished()) {
-    switch (watch.advance(limit(), last_link_failure())) {
+    switch (watch.advance([this] { return limit(); }, last_link_failure())) {
       case Progress::going: break;
       case Progress::stalled:
         throw Failure{"the run has stalled: what software waits for will never come" +
@@ -146,7 +146,10 @@ void System::run_tasks() {
   }
 }
 
-Time System::limit() const { return every_cycle_ ? Time{every_cycle_time_limit} : time_limit; }
+// Registering a large region takes long, and the user can do nothing to shorten that.
+Time System::limit() const {
+  return every_cycle_ && setup_ended_ ? *setup_ended_ + every_cycle_time_limit : time_limit;
+}
 
 Time System::last_link_failure() const {
   Time last{};

@@ -36,8 +36,9 @@ class System {
  public:
   using Lifetime = Software::Lifetime;
 
-  // A run fails rather than go past its limit of simulated time, which counts from power-on.
-  // The first keeps clear of the end of `Time`. The second lets one default ACK timeout play out.
+  // A run fails rather than go past its limit of simulated time. The first counts from power-on,
+  // and keeps clear of the end of `Time`. The second counts from the end of set-up, and lets one
+  // default ACK timeout play out.
   static constexpr std::chrono::days time_limit{30};
   static constexpr std::chrono::milliseconds every_cycle_time_limit{100};
 

@@ -126,6 +126,13 @@ TEST_CASE("every-cycle mode refuses at once to sit out a long wait or timeout") 
       past_the_limit);
 }
 
+TEST_CASE("set-up does not count towards the limit of every-cycle mode") {
+  // A slow clock, so that 200 ms of pinning are few edges.
+  const Settings slow_pinning{"nodes.client.clock=1", "nodes.server.clock=1",
+                              "nodes.server.cpu_pin_page=50ms"};
+  passing(script_of("\n- wait: 1us", slow_pinning), every_cycle);
+}
+
 TEST_CASE("no run reaches the end of time") {
   CHECK_THAT(failure_of(script_of(R"(
 - repeat:
