@@ -127,9 +127,9 @@ TEST_CASE("every-cycle mode refuses at once to sit out a long wait or timeout") 
 }
 
 TEST_CASE("set-up does not count towards the limit of every-cycle mode") {
-  // A slow clock, so that 200 ms of pinning are few edges.
+  // A slow clock, so that 256 ms of pinning are few edges.
   const Settings slow_pinning{"nodes.client.clock=1", "nodes.server.clock=1",
-                              "nodes.server.cpu_pin_page=50ms"};
+                              "nodes.server.cpu_pin_page=1ms", "regions.far.size=1MiB"};
   passing(script_of("\n- wait: 1us", slow_pinning), every_cycle);
 }
 
