@@ -37,7 +37,7 @@ TEST_CASE_METHOD(Machine, "sysfs follows a port's counters and state") {
     CHECK(
         ends.a.complete({.opcode = verbs::Opcode::rdma_write, .local = {region.whole()}}).status ==
         verbs::Status::rem_access_err);
-    const hca::Fault down = hca::PortDownFault{.at = simulation.now()};
+    const hca::Fault down = hca::PortDownFault{.at = Time{0}};
     a.card.engine().arm_faults({&down, 1});
     sim::sleep_for(std::chrono::milliseconds{1});
     open("sysfs");

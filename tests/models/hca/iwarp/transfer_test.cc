@@ -206,7 +206,7 @@ TEST_CASE("iWARP: transfers survive loss, corruption, duplication and delay") {
   const std::uint64_t seed = GENERATE(range(1, 21));
   CAPTURE(seed);
   Rig rig{{.seed = seed, .window_bytes = (seed % 2 == 0 ? 4 : 256) * KiB}};
-  Traffic traffic{rig, seed, 40};
+  Traffic traffic{rig, seed, 60};
   rig.connect();
   rig.arm(every_mishap(0.04));
   traffic.post();
