@@ -71,8 +71,8 @@ constexpr std::array connectx3_settings{
     assumed("mpt_cache", "128", "104", "256",
             "100 regions fit and 1,000 do not in LITE, SOSP 2017"),
     published("mtt_cache", "2048", "Guo et al., RDMA over Commodity Ethernet, SIGCOMM 2016"),
-    fitted("cache_fill", "125",
-           "write rates into regions of 16 MB and more in LITE (S22-08 to S22-17)"),
+    assumed("cache_fill", "125", "0", "250",
+            "125 fits LITE's write rates (S22-08 to S22-17), but the time may be its hosts'"),
 
     published("pcie", "gen3x8", "the card's host interface"),
     fitted("pcie_latency", "110ns", dma_read),
