@@ -8,6 +8,7 @@ target_sources(hcasim_scenarios PRIVATE
   hosted_system.cc
   idle_faults.cc
   node.cc
+  pattern.cc
   run_point.cc
   software.cc
   stall_watch.cc

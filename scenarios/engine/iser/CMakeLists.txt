@@ -10,7 +10,6 @@ target_sources(hcasim_scenarios PRIVATE
   key_pool.cc
   meter.cc
   notes.cc
-  pattern.cc
   pdu.cc
   poller.cc
   rules.cc

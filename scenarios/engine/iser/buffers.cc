@@ -4,8 +4,8 @@
 
 #include <array>
 
-#include "scenarios/engine/iser/pattern.h"
 #include "scenarios/engine/iser/pdu.h"
+#include "scenarios/engine/pattern.h"
 #include "scenarios/engine/system.h"
 
 namespace hcasim::scenarios::iser {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "scenarios/engine/iser/pattern.h"
+#include "scenarios/engine/pattern.h"
 
 namespace hcasim::scenarios::traffic {
 namespace {
@@ -43,7 +43,7 @@ void store(host::SimulatedAddressSpace& memory, host::VirtualAddress address, Co
   Chunk chunk;
   for (std::uint64_t done = 0; done < content.length; done += chunk.size()) {
     const Bytes part = Bytes{chunk}.first(std::min(content.length - done, chunk.size()));
-    iser::fill_pattern(part, content.position + done);
+    fill_pattern(part, content.position + done);
     memory.write(address + done, part);
   }
 }
@@ -54,7 +54,7 @@ std::optional<std::uint64_t> first_wrong_byte(const host::SimulatedAddressSpace&
   for (std::uint64_t done = 0; done < content.length; done += chunk.size()) {
     const Bytes part = Bytes{chunk}.first(std::min(content.length - done, chunk.size()));
     memory.read(address + done, part);
-    if (const auto wrong = iser::find_mismatch(part, content.position + done)) return done + *wrong;
+    if (const auto wrong = find_mismatch(part, content.position + done)) return done + *wrong;
   }
   return std::nullopt;
 }

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "scenarios/engine/iser/critical_path.h"
-#include "scenarios/engine/iser/pattern.h"
 #include "scenarios/engine/iser/pdu.h"
+#include "scenarios/engine/pattern.h"
 #include "sim/random.h"
 
 namespace hcasim::scenarios::iser {

@@ -1,10 +1,10 @@
-#include "scenarios/engine/iser/pattern.h"
+#include "scenarios/engine/pattern.h"
 
 #include <array>
 #include <boost/endian/conversion.hpp>
 #include <cstring>
 
-namespace hcasim::scenarios::iser {
+namespace hcasim::scenarios {
 namespace {
 
 using boost::endian::native_to_little;
@@ -41,6 +41,7 @@ bool lines_match(ConstBytes data, std::uint64_t position) {
   for (std::size_t line = 0; line < data.size(); line += line_bytes) {
     const std::uint64_t first = word_at(position + line);
     const std::uint8_t* const start = &data[line];
+#pragma GCC unroll 8
     for (std::size_t i = 0; i < line_words; ++i) {
       std::uint64_t word = 0;
       std::memcpy(&word, start + i * word_bytes, word_bytes);
@@ -57,6 +58,7 @@ void fill_pattern(Bytes data, std::uint64_t position) {
   for (std::size_t line = 0; line < bulk; line += line_bytes) {
     const std::uint64_t first = word_at(position + line);
     std::uint8_t* const start = &data[line];
+#pragma GCC unroll 8
     for (std::size_t i = 0; i < line_words; ++i) {
       const std::uint64_t word = native_to_little(first + steps[i]);
       std::memcpy(start + i * word_bytes, &word, word_bytes);
@@ -74,4 +76,4 @@ std::optional<std::size_t> find_mismatch(ConstBytes data, std::uint64_t position
   return std::nullopt;
 }
 
-}  // namespace hcasim::scenarios::iser
+}  // namespace hcasim::scenarios
