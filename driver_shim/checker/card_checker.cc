@@ -11,12 +11,12 @@
 namespace hcasim::checker {
 namespace {
 
-template <typename Map>
-std::vector<typename Map::key_type> numbers_in(const Map& queues, verbs::ContextId context) {
-  std::vector<typename Map::key_type> numbers;
-  for (const auto& [number, queue] : queues) {
+template <typename Number, typename Queue>
+std::vector<Number> numbers_in(sim::NumberMap<Number, Queue>& queues, verbs::ContextId context) {
+  std::vector<Number> numbers;
+  queues.for_each([&](Number number, const Queue& queue) {
     if (queue.info.context == context) numbers.push_back(number);
-  }
+  });
   return numbers;
 }
 
@@ -141,22 +141,22 @@ void CardChecker::srq_created(const verbs::SrqInfo& srq) {
 }
 
 void CardChecker::srq_destroyed(hca::Srqn srqn) {
-  const auto srq = shadow_.srqs.find(srqn);
-  if (srq == shadow_.srqs.end()) return;
+  const SrqShadow* srq = shadow_.srqs.find(srqn);
+  if (srq == nullptr) return;
   const QueueId queue = verbs::shared_queue(srqn);
-  if (const auto& xrc = srq->second.info.spec.xrc) {
+  if (const auto& xrc = srq->info.spec.xrc) {
     clean(xrc->cq, [queue](const Cqe& cqe) { return cqe.queue == queue; });
   }
   records_.strike(queue);
   inspector_->destroyed(queue);
-  shadow_.srqs.erase(srq);
+  shadow_.srqs.erase(srqn);
 }
 
 void CardChecker::qp_created(const verbs::QpInfo& qp) {
   if (!programs_.contains(qp.context)) return;
   if (shadow_.qp(qp.qpn) != nullptr) forget_qp(qp.qpn);
   // An X722's QP has left RESET by now.
-  shadow_.qps.try_emplace(qp.qpn, qp).first->second.state = site_.engine.query_qp(qp.qpn).state;
+  shadow_.qps.try_emplace(qp.qpn, qp).state = site_.engine.query_qp(qp.qpn).state;
   records_.enter(*this, qp.context, verbs::send_queue(qp.qpn),
                  inspector_->qp_created(qp, *programs_.at(qp.context).memory));
 }

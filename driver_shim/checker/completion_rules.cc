@@ -38,6 +38,23 @@ bool is_stale(std::uint32_t given, std::uint32_t before, std::uint32_t expected)
   return before != 0 && (given == before || given == (before | expected));
 }
 
+void report_difference(const Court& court, const Cqe& cqe, const WcMember& member,
+                       std::uint32_t has, const WorkCompletion* before) {
+  const std::uint32_t expected = cqe.means.*member.value;
+  const bool stale = before != nullptr && is_stale(has, before->*member.value, expected);
+  std::string message = fmt::format("a completion of {} has {} {:#x}, where its CQE gives {:#x}",
+                                    name_of(cqe.queue), member.name, has, expected);
+  if (stale) message += fmt::format(": the caller's buffer held {:#x}", before->*member.value);
+  Fields fields = describe(court, cqe);
+  fields.push_back({.name = fmt::format("wc.{}", member.name),
+                    .offset = member.offset,
+                    .value = fmt::format("{:#x}", has),
+                    .wrong = true});
+  court.reporter.report({stale ? Rule::wc_field_stale : Rule::wc_field_mismatch, cqe.queue,
+                         cqe.slot, std::move(message),
+                         fmt::format("{} {:#x}", member.name, expected), std::move(fields)});
+}
+
 }  // namespace
 
 Fields describe(const Court& court, const Cqe& cqe) {
@@ -47,22 +64,11 @@ Fields describe(const Court& court, const Cqe& cqe) {
 
 void compare_completion(const Court& court, const Cqe& cqe, const WorkCompletion& given,
                         const WorkCompletion* before, verbs::WcFields visible) {
+#pragma GCC unroll 16
   for (const WcMember& member : wc_members) {
     const std::uint32_t has = given.*member.value;
-    const std::uint32_t expected = cqe.means.*member.value;
-    if ((cqe.defined & visible & member.bit) == 0 || has == expected) continue;
-    const bool stale = before != nullptr && is_stale(has, before->*member.value, expected);
-    std::string message = fmt::format("a completion of {} has {} {:#x}, where its CQE gives {:#x}",
-                                      name_of(cqe.queue), member.name, has, expected);
-    if (stale) message += fmt::format(": the caller's buffer held {:#x}", before->*member.value);
-    Fields fields = describe(court, cqe);
-    fields.push_back({.name = fmt::format("wc.{}", member.name),
-                      .offset = member.offset,
-                      .value = fmt::format("{:#x}", has),
-                      .wrong = true});
-    court.reporter.report({stale ? Rule::wc_field_stale : Rule::wc_field_mismatch, cqe.queue,
-                           cqe.slot, std::move(message),
-                           fmt::format("{} {:#x}", member.name, expected), std::move(fields)});
+    if (has == cqe.means.*member.value || (cqe.defined & visible & member.bit) == 0) continue;
+    report_difference(court, cqe, member, has, before);
   }
 }
 

@@ -223,6 +223,7 @@ void Comparison::compare_entries(const SgeList& asked, hca::KeyUse use) const {
   if (!wqe_.inline_bytes.empty()) {
     return report({}, Role::inline_data, {}, "has inline data", "data pointers");
   }
+  if (said == asked) return;
   if (count_full(said) != count_full(asked)) {
     return report({}, Role::sge_length, {}, fmt::format("has {} data entries", count_full(said)),
                   fmt::format("{}", count_full(asked)));

@@ -19,7 +19,8 @@ void RingWatch::add(hca::Cqn cqn, const verbs::ProgramMemory& memory, host::Virt
         std::min<std::uint64_t>(bytes - done, host::page_size - host::offset_in_page(address));
     if (const std::optional<host::BusAddress> start = memory.bus_address(address)) {
       pages.push_back(raw(*start) / host::page_size);
-      pieces_.emplace(pages.back(), Piece{cqn, raw(*start), raw(*start) + length});
+      std::vector<Piece>& pieces = pieces_[pages.back()];
+      pieces.insert(pieces.begin(), Piece{cqn, raw(*start), raw(*start) + length});
     }
     done += length;
   }
@@ -31,10 +32,10 @@ void RingWatch::remove(hca::Cqn cqn, host::VirtualAddress buffer) {
   const auto ring = pages_.extract({cqn, buffer});
   if (ring.empty()) return;
   for (const std::uint64_t page : ring.mapped()) {
-    const auto [first, last] = pieces_.equal_range(page);
-    const auto piece =
-        std::find_if(first, last, [cqn](const auto& entry) { return entry.second.cqn == cqn; });
-    if (piece != last) pieces_.erase(piece);
+    std::vector<Piece>& pieces = pieces_[page];
+    const auto piece = std::ranges::find(pieces, cqn, &Piece::cqn);
+    if (piece != pieces.end()) pieces.erase(piece);
+    if (pieces.empty()) pieces_.erase(page);
   }
 }
 
@@ -42,9 +43,9 @@ std::optional<hca::Cqn> RingWatch::owner_of(host::BusAddress address) {
   for (const Unpinned& ring : std::exchange(unpinned_, {})) {
     add(ring.cqn, *ring.memory, ring.buffer, ring.bytes);
   }
-  for (auto [entry, last] = pieces_.equal_range(raw(address) / host::page_size); entry != last;
-       ++entry) {
-    const Piece& piece = entry->second;
+  const std::vector<Piece>* const pieces = pieces_.find(raw(address) / host::page_size);
+  if (pieces == nullptr) return std::nullopt;
+  for (const Piece& piece : *pieces) {
     if (raw(address) >= piece.start && raw(address) < piece.end) return piece.cqn;
   }
   return std::nullopt;

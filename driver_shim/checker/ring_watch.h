@@ -2,11 +2,11 @@
 
 #include <map>
 #include <optional>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include "driver_shim/verbs/observations.h"
+#include "sim/number_map.h"
 
 namespace hcasim::checker {
 
@@ -35,7 +35,7 @@ class RingWatch {
   };
 
   std::vector<Unpinned> unpinned_;
-  std::unordered_multimap<std::uint64_t, Piece> pieces_;  // by the number of the bus page
+  sim::NumberMap<std::uint64_t, std::vector<Piece>> pieces_;  // by bus page, newest first
   std::map<std::pair<hca::Cqn, host::VirtualAddress>, std::vector<std::uint64_t>> pages_;
 };
 

@@ -5,19 +5,13 @@
 namespace hcasim::checker {
 namespace {
 
-template <typename Map>
-auto* value_at(Map& map, typename Map::key_type key) {
-  const auto found = map.find(key);
-  return found == map.end() ? nullptr : &found->second;
-}
-
 template <typename Self>
 auto* work_queue_in(Self& shadow, QueueId id) {
   if (id.kind == QueueKind::shared_receive) {
-    auto* srq = value_at(shadow.srqs, hca::Srqn{id.number});
+    auto* srq = shadow.srqs.find(hca::Srqn{id.number});
     return srq == nullptr ? nullptr : &srq->receives;
   }
-  auto* qp = id.kind == QueueKind::completion ? nullptr : value_at(shadow.qps, hca::Qpn{id.number});
+  auto* qp = id.kind == QueueKind::completion ? nullptr : shadow.qps.find(hca::Qpn{id.number});
   return qp == nullptr ? nullptr : id.kind == QueueKind::send ? &qp->sends : &qp->receives;
 }
 
@@ -83,13 +77,13 @@ const sim::Queue<Outstanding>& Shadow::outstanding(QueueId queue) const {
 }
 
 hca::QpState Shadow::state_of(hca::Qpn qpn) const {
-  const QpShadow* found = value_at(qps, qpn);
+  const QpShadow* found = qps.find(qpn);
   return found == nullptr ? hca::QpState::reset : found->state;
 }
 
-QpShadow* Shadow::qp(hca::Qpn qpn) { return value_at(qps, qpn); }
+QpShadow* Shadow::qp(hca::Qpn qpn) { return qps.find(qpn); }
 
-CqShadow* Shadow::cq(hca::Cqn cqn) { return value_at(cqs, cqn); }
+CqShadow* Shadow::cq(hca::Cqn cqn) { return cqs.find(cqn); }
 
 WorkQueueShadow* Shadow::queue(QueueId id) { return work_queue_in(*this, id); }
 

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <optional>
-#include <unordered_map>
 #include <vector>
 
 #include "driver_shim/checker/inspector.h"
+#include "sim/number_map.h"
 
 // The checker's own account of a card's queues.
 namespace hcasim::checker {
@@ -70,9 +70,9 @@ class Shadow final : public Ledger {
   // Where the CQE's request is, which for a receive may be its QP's SRQ.
   WorkQueueShadow* queue_of(const Cqe& cqe);
 
-  std::unordered_map<hca::Qpn, QpShadow> qps;
-  std::unordered_map<hca::Srqn, SrqShadow> srqs;
-  std::unordered_map<hca::Cqn, CqShadow> cqs;
+  sim::NumberMap<hca::Qpn, QpShadow> qps;
+  sim::NumberMap<hca::Srqn, SrqShadow> srqs;
+  sim::NumberMap<hca::Cqn, CqShadow> cqs;
 };
 
 // Such as "the send queue of QP 0x48".

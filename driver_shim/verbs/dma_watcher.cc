@@ -11,8 +11,8 @@ std::uint64_t bus_page(host::VirtualAddress address) {
 
 DmaWatcher::DmaWatcher(host::Host& host) {
   host.pcie().written().attach([this](const host::DmaWritten& write) {
-    const auto found = callbacks_.find(raw(write.address) / host::page_size);
-    if (found != callbacks_.end()) found->second(write.time);
+    const Callback* const callback = callbacks_.find(raw(write.address) / host::page_size);
+    if (callback != nullptr) (*callback)(write.time);
   });
 }
 

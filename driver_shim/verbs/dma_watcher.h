@@ -2,9 +2,9 @@
 
 #include <cstdint>
 #include <functional>
-#include <unordered_map>
 
 #include "models/host/host.h"
+#include "sim/number_map.h"
 
 namespace hcasim::verbs {
 
@@ -22,7 +22,7 @@ class DmaWatcher {
   void unwatch(host::VirtualAddress buffer, std::uint64_t length);
 
  private:
-  std::unordered_map<std::uint64_t, Callback> callbacks_;  // by the page's number on the bus
+  sim::NumberMap<std::uint64_t, Callback> callbacks_;  // by the page's number on the bus
 };
 
 }  // namespace hcasim::verbs

@@ -52,15 +52,14 @@ Status Core::check(const QueuePair& qp, const SendWqe& wqe) const {
   return check_send(qp.context, wqe, chip.config.memory_extensions);
 }
 
-void Core::admit(QueuePair& qp, SlotState slot, SendWqe wqe) {
-  SendRequest request{.wqe = std::move(wqe)};
+void Core::admit(QueuePair& qp, SlotState slot, SendWqe&& wqe) {
+  SendRequest& request = qp.send.add(std::move(wqe), qp.context.send_ring);
   request.status = slot == SlotState::ready ? check(qp, request.wqe) : Status::loc_qp_op_err;
   if (const Status fault = injected_status(qp, WorkQueue::send); fault != Status::success) {
     request.status = fault;
   }
   if (qp.context.signals_all) request.wqe.signaled = true;
   request.length = static_cast<std::uint32_t>(message_length(request.wqe));
-  qp.send.add(std::move(request), qp.context.send_ring);
   resume_execution(qp);
   resume_retirement(qp);
 }

@@ -32,7 +32,7 @@ struct Core {
   void resume_flushing(QueuePair& qp);
 
   // Adds the WQE at the send queue's fetch counter, which is ready or malformed.
-  void admit(QueuePair& qp, SlotState slot, SendWqe wqe);
+  void admit(QueuePair& qp, SlotState slot, SendWqe&& wqe);
   void finish(QueuePair& qp, SendRequest& request, Status status);
   // Gives the QP a receive to fill, unless it has one: from `srq`, or else from its own queue.
   // See ReceiveFetcher::take().

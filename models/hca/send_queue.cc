@@ -65,9 +65,9 @@ SendPlace SendQueue::place() const {
   return {chains.front().next.slot, chains.front().next};
 }
 
-void SendQueue::add(SendRequest request, const Ring& ring) {
-  request.counter = fetched++;
-  request.position = place().position;
+SendRequest& SendQueue::add(SendWqe&& wqe, const Ring& ring) {
+  requests.push({.wqe = std::move(wqe), .counter = fetched++, .position = place().position});
+  SendRequest& request = requests.back();
   position += request.wqe.slots;
   if (!chains.empty()) {
     Chain& chain = chains.front();
@@ -80,9 +80,9 @@ void SendQueue::add(SendRequest request, const Ring& ring) {
       chain.next.slot = ring.slot_of(chain.next.slot);
     }
   }
-  requests.push(std::move(request));
   fetch_whole_slot = false;
   stale_fetches = 0;
+  return request;
 }
 
 void SendQueue::discard() {

@@ -64,7 +64,7 @@ struct SendQueue {
   // Of the next WQE to fetch.
   SendPlace place() const;
   // Steps past that WQE.
-  void add(SendRequest request, const Ring& ring);
+  SendRequest& add(SendWqe&& wqe, const Ring& ring);
   // Drops every request, and every chain.
   void discard();
 

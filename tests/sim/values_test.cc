@@ -1,9 +1,11 @@
 #include <catch2/catch.hpp>
+#include <map>
 #include <vector>
 
 #include "sim/buffer.h"
 #include "sim/layout.h"
 #include "sim/modulus.h"
+#include "sim/number_map.h"
 #include "sim/queue.h"
 #include "sim/random.h"
 #include "sim/statistics.h"
@@ -32,6 +34,27 @@ TEST_CASE("fields are big-endian, and leave their neighbours alone") {
   CHECK(sample.bytes == std::array<std::uint8_t, 12>{0x80, 0x12, 0x34, 0x5f, 0xf1, 0xf2, 0xf3, 0xf4,
                                                      0xf5, 0xf6, 0xf7, 0xf8});
   CHECK(Sample::from(sample.bytes).get<Sample::number>() == 0x12345);
+}
+
+TEST_CASE("a number map keeps its values in place as it grows, and loses only those erased") {
+  constexpr std::uint64_t step = 4096;
+  NumberMap<std::uint64_t, std::uint64_t> map;
+  const std::uint64_t* const first = &map.try_emplace(0, 7U);
+  std::map<std::uint64_t, std::uint64_t> expected{{0, 7}};
+  for (std::uint64_t n = 1; n < 300; ++n) map[n * step] = expected[n * step] = n;
+  for (std::uint64_t n = 1; n < 400; n += 3) {
+    map.erase(n * step);
+    expected.erase(n * step);
+  }
+
+  CHECK(map.find(0) == first);
+  CHECK(map.try_emplace(0, 8U) == 7);
+  CHECK(map.find(step) == nullptr);
+  CHECK_THROWS_AS(map.at(step), std::logic_error);
+  for (const auto& entry : expected) REQUIRE(map.at(entry.first) == entry.second);
+  std::map<std::uint64_t, std::uint64_t> visited;
+  map.for_each([&](std::uint64_t key, std::uint64_t value) { visited[key] = value; });
+  CHECK(visited == expected);
 }
 
 TEST_CASE("a value too wide for its field, or a short buffer, stops the run") {

@@ -1,7 +1,6 @@
 #include "driver_shim/checker/mlx4/inspector.h"
 
 #include <boost/container/flat_map.hpp>
-#include <unordered_map>
 
 #include "driver_shim/checker/mlx4/completion_queue.h"
 #include "driver_shim/checker/mlx4/fields.h"
@@ -9,6 +8,7 @@
 #include "driver_shim/checker/mlx4/receive_queues.h"
 #include "driver_shim/checker/mlx4/send_queue.h"
 #include "models/mlx4/layouts/contexts.h"
+#include "sim/number_map.h"
 
 namespace hcasim::mlx4::inspection {
 namespace {
@@ -31,12 +31,6 @@ struct QueuePair {
   SendQueue sends;
   std::optional<ReceiveQueue> receives;
 };
-
-template <typename Map>
-typename Map::mapped_type* found_in(Map& map, typename Map::key_type key) {
-  const auto found = map.find(key);
-  return found == map.end() ? nullptr : &found->second;
-}
 
 class Inspector final : public checker::Inspector {
  public:
@@ -89,7 +83,7 @@ class Inspector final : public checker::Inspector {
     } else {
       receives.base = spec.buffer + spec.send.bytes();
     }
-    QueuePair& pair = qps_.emplace(qp.qpn, QueuePair{qp, {around_, qp, sends}, {}}).first->second;
+    QueuePair& pair = qps_.try_emplace(qp.qpn, QueuePair{qp, {around_, qp, sends}, {}});
     if (!spec.has_receive_queue()) return {};
     pair.receives.emplace(around_.reporter, qp, receives);
     return {{spec.doorbell_record, ReceiveDoorbellRecord::size}};
@@ -101,21 +95,21 @@ class Inspector final : public checker::Inspector {
       cqs_.erase(hca::Cqn{queue.number});
     } else if (queue.kind == QueueKind::shared_receive) {
       srqs_.erase(hca::Srqn{queue.number});
-    } else if (const QueuePair* qp = found_in(qps_, qpn)) {
+    } else if (const QueuePair* qp = qps_.find(qpn)) {
       pages_[qp->info.context].posting.erase(qpn);
       qps_.erase(qpn);
     }
   }
 
   void qp_state_changed(hca::Qpn qpn, hca::QpState from, hca::QpState to) override {
-    QueuePair* const qp = found_in(qps_, qpn);
+    QueuePair* const qp = qps_.find(qpn);
     if (qp == nullptr || from != hca::QpState::reset || to != hca::QpState::init) return;
     qp->sends.left_reset();
     if (qp->receives) qp->receives->left_reset();
   }
 
   void qp_reset(hca::Qpn qpn) override {
-    QueuePair* const qp = found_in(qps_, qpn);
+    QueuePair* const qp = qps_.find(qpn);
     if (qp == nullptr) return;
     qp->sends.reset();
     if (qp->receives) qp->receives->reset();
@@ -123,7 +117,7 @@ class Inspector final : public checker::Inspector {
 
   void post_began(QueueId queue) override {
     if (queue.kind != QueueKind::send) return;
-    const QueuePair* const qp = found_in(qps_, hca::Qpn{queue.number});
+    const QueuePair* const qp = qps_.find(hca::Qpn{queue.number});
     if (qp != nullptr) pages_[qp->info.context].posting[qp->info.qpn] = false;
   }
 
@@ -135,9 +129,10 @@ class Inspector final : public checker::Inspector {
       const auto arm = CqDoorbell::from(store.bytes);
       pages.arms[arm.get<CqDoorbell::cqn>()] = arm;
     } else if (store.offset == SendDoorbell::offset && store.bytes.size() == SendDoorbell::size) {
-      if (bool* rung =
-              found_in(pages.posting, SendDoorbell::from(store.bytes).get<SendDoorbell::qpn>())) {
-        *rung = true;
+      const auto post =
+          pages.posting.find(SendDoorbell::from(store.bytes).get<SendDoorbell::qpn>());
+      if (post != pages.posting.end()) {
+        post->second = true;
       } else {
         pages.stray_doorbell = ControlWord::from(store.bytes).get<ControlWord::value>();
       }
@@ -146,11 +141,11 @@ class Inspector final : public checker::Inspector {
 
   void post_ended(const verbs::Post& post, std::vector<checker::Wqe>& added) override {
     if (post.queue.kind == QueueKind::shared_receive) {
-      SharedQueue* const srq = found_in(srqs_, hca::Srqn{post.queue.number});
+      SharedQueue* const srq = srqs_.find(hca::Srqn{post.queue.number});
       if (srq != nullptr) srq->posted(post, added);
       return;
     }
-    QueuePair* const qp = found_in(qps_, hca::Qpn{post.queue.number});
+    QueuePair* const qp = qps_.find(hca::Qpn{post.queue.number});
     if (qp == nullptr) return;
     if (post.queue.kind == QueueKind::send) {
       qp->sends.posted(post, take_announcement(*qp, post.trace), added);
@@ -176,7 +171,7 @@ class Inspector final : public checker::Inspector {
     const auto cqe = Cqe::from(bytes.last(Cqe::size));
     const hca::Qpn qpn = cqe.get<Cqe::qpn>();
     const std::uint16_t index = cqe.get<Cqe::wqe_counter>();
-    QueuePair* const qp = found_in(qps_, qpn);
+    QueuePair* const qp = qps_.find(qpn);
     const bool is_datagram = qp != nullptr && qp->info.spec.service == hca::Service::ud;
     checker::Cqe entry = interpret_cqe(cqe, is_datagram, cqs_.at(cqn).has_timestamps());
     if (entry.silent) return entry;
@@ -193,9 +188,9 @@ class Inspector final : public checker::Inspector {
     if ((raw(qpn) & xrc_target_bit) != 0) {
       const hca::Srqn srqn = cqe.get<Cqe::xrc_srqn>();
       entry.queue = verbs::shared_queue(srqn);
-      srq = found_in(srqs_, srqn);
+      srq = srqs_.find(srqn);
     } else if (qp != nullptr && qp->info.spec.srq) {
-      srq = found_in(srqs_, *qp->info.spec.srq);
+      srq = srqs_.find(*qp->info.spec.srq);
     }
     if (srq != nullptr) {
       entry.slot = index;
@@ -210,10 +205,10 @@ class Inspector final : public checker::Inspector {
 
   void cq_cleaned(hca::Cqn cqn, hca::Qpn qpn, const CqContents& contents) override {
     cqs_.at(cqn).cleaned(qpn, contents);
-    const QueuePair* const qp = found_in(qps_, qpn);
+    const QueuePair* const qp = qps_.find(qpn);
     if (qp == nullptr || !qp->info.spec.srq || qp->info.spec.receive_cq != cqn) return;
     const hca::Srqn srqn = *qp->info.spec.srq;
-    if (SharedQueue* const srq = found_in(srqs_, srqn)) {
+    if (SharedQueue* const srq = srqs_.find(srqn)) {
       srq->judge_free_list(around_.ledger.outstanding(verbs::shared_queue(srqn)).size());
     }
   }
@@ -240,10 +235,10 @@ class Inspector final : public checker::Inspector {
   }
 
   checker::Surroundings around_;
-  std::unordered_map<verbs::ContextId, Pages> pages_;
-  std::unordered_map<hca::Qpn, QueuePair> qps_;
-  std::unordered_map<hca::Srqn, SharedQueue> srqs_;
-  std::unordered_map<hca::Cqn, CompletionQueue> cqs_;
+  sim::NumberMap<verbs::ContextId, Pages> pages_;
+  sim::NumberMap<hca::Qpn, QueuePair> qps_;
+  sim::NumberMap<hca::Srqn, SharedQueue> srqs_;
+  sim::NumberMap<hca::Cqn, CompletionQueue> cqs_;
 };
 
 }  // namespace

@@ -32,15 +32,17 @@ ReceiveRing::ReceiveRing(Witness witness, const Ring& ring, host::VirtualAddress
     : witness_{witness}, ring_{ring}, record_{record}, sges_{sges} {}
 
 // An RQ's slots may be wider than their lists, to take inline receives.
-checker::Wqe ReceiveRing::read(std::uint32_t slot, const verbs::ReceiveRequest& request) const {
-  checker::Wqe wqe{.slot = slot, .bytes = ring_.read(slot)};
+void ReceiveRing::read(std::uint32_t slot, const verbs::ReceiveRequest& request,
+                       checker::Wqe& wqe) const {
+  wqe.slot = slot;
+  wqe.bytes = ring_.read(slot);
   ConstBytes list = view(wqe.bytes).subspan(list_offset());
   if (!is_shared()) {
     list = list.first(std::min(list.size(), std::size_t{std::bit_ceil(sges_)} * DataSegment::size));
   }
   wqe.says.local = scatter_list_in(list);
   const std::size_t count = request.local.size();
-  if (wqe.says.local.size() <= count) return wqe;
+  if (wqe.says.local.size() <= count) return;
 
   wqe.says.local.resize(count);
   witness_.report(
@@ -49,7 +51,6 @@ checker::Wqe ReceiveRing::read(std::uint32_t slot, const verbs::ReceiveRequest& 
        fmt::format("the lkey {:#x}", raw(DataSegment::end_of_list)),
        fmt::format("data[{}].lkey", count)},
       slot, (is_shared() ? describe_shared_receive : describe_receive)(view(wqe.bytes)));
-  return wqe;
 }
 
 void ReceiveRing::posted(const verbs::Post& post) {
@@ -109,7 +110,7 @@ void ReceiveQueue::left_reset() const {
 void ReceiveQueue::posted(const verbs::Post& post, std::vector<checker::Wqe>& added) {
   std::uint32_t counter = ring_.count();
   for (const verbs::ReceiveRequest& request : post.receives.first(post.accepted())) {
-    added.push_back(ring_.read(ring_.ring().slot_of(counter++), request));
+    ring_.read(ring_.ring().slot_of(counter++), request, added.emplace_back());
   }
   ring_.posted(post);
 }
@@ -129,7 +130,7 @@ SharedQueue::SharedQueue(checker::Reporter& reporter, const verbs::SrqInfo& srq,
 // The card reads a WQE's link as it takes the WQE, so the link must be good by then.
 void SharedQueue::posted(const verbs::Post& post, std::vector<checker::Wqe>& added) {
   for (const verbs::ReceiveRequest& request : post.receives.first(post.accepted())) {
-    added.push_back(ring_.read(head_, request));
+    ring_.read(head_, request, added.emplace_back());
     ++uses_[head_];
     const std::uint32_t next = link_in(view(added.back().bytes));
     if (next >= uses_.size()) {

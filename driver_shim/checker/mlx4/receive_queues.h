@@ -14,7 +14,7 @@ class ReceiveRing {
   std::uint32_t count() const { return posted_; }
 
   void reset() { posted_ = 0; }
-  checker::Wqe read(std::uint32_t slot, const verbs::ReceiveRequest& request) const;
+  void read(std::uint32_t slot, const verbs::ReceiveRequest& request, checker::Wqe& wqe) const;
   // Counts what the post accepted, and judges the record.
   void posted(const verbs::Post& post);
   void judge_capacity(std::uint32_t promised, std::uint32_t room) const;

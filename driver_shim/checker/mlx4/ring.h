@@ -32,7 +32,7 @@ struct Ring {
   }
 
   RawBytes read(std::uint32_t counter) const {
-    RawBytes bytes(stride);
+    RawBytes bytes(stride, boost::container::default_init);
     memory->read(address_of(counter), {bytes.data(), bytes.size()});
     return bytes;
   }

@@ -94,11 +94,11 @@ void SendQueue::posted(const verbs::Post& post, const Announcement& told,
                        std::vector<checker::Wqe>& added) {
   const std::size_t before = added.size();
   for (const verbs::SendRequest& request : post.sends.first(post.accepted())) {
-    added.push_back(take(&request, post.trace));
+    take(&request, post.trace, added.emplace_back());
   }
   // The card takes a refused request too, if its owner bit has turned.
   if (post.result != 0 && !stale_ && is_ready(head_, view(ring_.read(head_)))) {
-    added.push_back(take(nullptr, {}));
+    take(nullptr, {}, added.emplace_back());
   }
   judge_announcement(told, std::span{added}.subspan(before));
 
@@ -124,8 +124,11 @@ bool SendQueue::is_ready(std::uint32_t counter, ConstBytes slot) const {
          owner_bit(counter, ring_.entries);
 }
 
-checker::Wqe SendQueue::take(const verbs::SendRequest* request, const verbs::Trace& trace) {
-  checker::Wqe wqe{.slot = ring_.slot_of(head_), .bytes = ring_.read(head_), .readable = false};
+void SendQueue::take(const verbs::SendRequest* request, const verbs::Trace& trace,
+                     checker::Wqe& wqe) {
+  wqe.slot = ring_.slot_of(head_);
+  wqe.bytes = ring_.read(head_);
+  wqe.readable = false;
   const ConstBytes bytes = wqe_in(wqe.bytes);
   if (is_ready(head_, bytes)) {
     judge_format(request, wqe);
@@ -144,7 +147,6 @@ checker::Wqe SendQueue::take(const verbs::SendRequest* request, const verbs::Tra
     if (live_.size() > ring_.entries) live_.pop();
   }
   ++head_;
-  return wqe;
 }
 
 // What the program asked for and the card cannot do is the program's mistake, if it fits its slot.

@@ -37,7 +37,7 @@ class SendQueue {
 
   void report(Flaw flaw, std::uint32_t counter, ConstBytes bytes) const;
   bool is_ready(std::uint32_t counter, ConstBytes slot) const;
-  checker::Wqe take(const verbs::SendRequest* request, const verbs::Trace& trace);
+  void take(const verbs::SendRequest* request, const verbs::Trace& trace, checker::Wqe& wqe);
   void judge_format(const verbs::SendRequest* request, checker::Wqe& wqe) const;
   void judge_announcement(const Announcement& told, std::span<const checker::Wqe> added) const;
   void judge_unposted(std::uint32_t counter) const;

@@ -11,8 +11,6 @@ namespace {
 // The LID and the QP number. See hca::work_id().
 constexpr std::uint64_t queue_id(sim::WorkId work) { return raw(work) >> 24; }
 
-constexpr auto id_of = [](const auto& queue) { return queue->id; };
-
 constexpr Part part_of(sim::Activity activity) {
   switch (activity) {
     case sim::Activity::pcie: return Part::pcie;
@@ -38,16 +36,12 @@ std::span<Trail> Breakdown::add_trails(std::uint32_t count) {
 }
 
 void Breakdown::add_send_queue(sim::WorkId work, std::uint32_t depth) {
-  auto queue = std::make_unique<SendQueue>();
-  queue->id = queue_id(work);
   // Twice the depth, since the peer may still be busy with a request that has been acknowledged.
-  queue->requests.resize(std::bit_ceil(2 * depth));
-  const auto place = std::ranges::lower_bound(queues_, queue->id, {}, id_of);
-  queues_.insert(place, std::move(queue));
+  queues_[queue_id(work)].requests.resize(std::bit_ceil(2 * depth));
 }
 
 void Breakdown::follow(Trail& trail, sim::WorkId work, sim::Leg last_leg) {
-  SendQueue* queue = queue_of(work);
+  SendQueue* queue = queues_.find(queue_id(work));
   invariant(queue != nullptr, "a request is followed only in a known send queue");
   queue->request(work) = {.work = work, .trail = &trail, .io = trail.ios_, .last_leg = last_leg};
 }
@@ -61,16 +55,8 @@ Parts Breakdown::close(Trail& trail, Time completed) {
   return parts;
 }
 
-Breakdown::SendQueue* Breakdown::queue_of(sim::WorkId work) {
-  if (last_found_ != nullptr && last_found_->id == queue_id(work)) return last_found_;
-  const auto found = std::ranges::lower_bound(queues_, queue_id(work), {}, id_of);
-  if (found == queues_.end() || (*found)->id != queue_id(work)) return nullptr;
-  last_found_ = found->get();
-  return last_found_;
-}
-
 void Breakdown::record(const sim::Span& span) {
-  SendQueue* queue = queue_of(span.work);
+  SendQueue* queue = queues_.find(queue_id(span.work));
   if (queue == nullptr || span.begin >= span.end) return;
   if (span.activity == sim::Activity::ordering_stall) queue->stalls.add(span.begin, span.end);
 
@@ -79,10 +65,12 @@ void Breakdown::record(const sim::Span& span) {
   if (span.leg > request.last_leg) return;
   const bool was_queued = span.leg == sim::Leg::send_queue || !request.started;
   request.started = request.started || span.leg != sim::Leg::send_queue;
-  request.trail->stretches_.push_back({.begin = span.begin,
-                                       .end = span.end,
-                                       .part = part_of(span.activity),
-                                       .queue = was_queued ? &queue->stalls : nullptr});
+  // Filled in place: copying a Stretch that has just been built stalls the processor.
+  Stretch& stretch = request.trail->stretches_.emplace_back();
+  stretch.begin = span.begin;
+  stretch.end = span.end;
+  stretch.part = part_of(span.activity);
+  if (was_queued) stretch.queue = &queue->stalls;
 }
 
 void Breakdown::forget_old_stalls(Time now) {
@@ -91,7 +79,8 @@ void Breakdown::forget_old_stalls(Time now) {
   for (const std::vector<Trail>& session : sessions_) {
     for (const Trail& trail : session) oldest = std::min(oldest, trail.submitted_);
   }
-  for (const std::unique_ptr<SendQueue>& queue : queues_) queue->stalls.forget_before(oldest);
+  queues_.for_each(
+      [oldest](std::uint64_t, SendQueue& queue) { queue.stalls.forget_before(oldest); });
 }
 
 }  // namespace hcasim::scenarios::iser

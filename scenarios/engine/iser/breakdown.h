@@ -2,11 +2,11 @@
 
 #include <cstdint>
 #include <deque>
-#include <memory>
 #include <span>
 #include <vector>
 
 #include "scenarios/engine/iser/critical_path.h"
+#include "sim/number_map.h"
 #include "sim/probe.h"
 #include "sim/span.h"
 
@@ -61,19 +61,16 @@ class Breakdown {
   struct SendQueue {
     Request& request(sim::WorkId work) { return requests[raw(work) & (requests.size() - 1)]; }
 
-    std::uint64_t id;
     std::vector<Request> requests;  // a ring, whose size is a power of two
     StallHistory stalls;
   };
 
-  SendQueue* queue_of(sim::WorkId work);
   void record(const sim::Span& span);
   void forget_old_stalls(Time now);
 
   CriticalPath critical_path_;
   std::deque<std::vector<Trail>> sessions_;
-  std::vector<std::unique_ptr<SendQueue>> queues_;  // in order of id
-  SendQueue* last_found_ = nullptr;                 // a request's spans come in runs
+  sim::NumberMap<std::uint64_t, SendQueue> queues_;  // by LID and QP number
   std::size_t trails_ = 0;
   std::size_t closed_since_forgetting_ = 0;
 };

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "driver_shim/verbs/work.h"
@@ -18,10 +17,9 @@ class Chain {
   verbs::SendRequest& add(hca::Opcode opcode) {
     if (size_ == requests_.size()) requests_.emplace_back();
     verbs::SendRequest& request = requests_[size_++];
-    verbs::SgeList storage = std::move(request.local);
-    storage.clear();
-    request = {.opcode = opcode, .signaled = false};
-    request.local = std::move(storage);
+    static const verbs::SendRequest blank{.signaled = false};
+    request = blank;  // a copy, unlike a move, leaves the list its storage
+    request.opcode = opcode;
     return request;
   }
 

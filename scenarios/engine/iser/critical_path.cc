@@ -1,7 +1,6 @@
 #include "scenarios/engine/iser/critical_path.h"
 
 #include <algorithm>
-#include <tuple>
 
 namespace hcasim::scenarios::iser {
 namespace {
@@ -14,7 +13,8 @@ bool is_clocked(const Stretch* stretch) {
 
 // Of two that end together, the longer comes last and so is taken. As a lambda it is inlined.
 constexpr auto ends_earlier = [](const Stretch& a, const Stretch& b) {
-  return std::tie(a.end, b.begin, a.part) < std::tie(b.end, a.begin, b.part);
+  if (a.end != b.end) return a.end < b.end;
+  return a.begin != b.begin ? a.begin > b.begin : a.part < b.part;
 };
 
 }  // namespace
@@ -37,21 +37,24 @@ sim::Names<Part> names(Part) {
 void StallHistory::add(Time begin, Time end) {
   if (!stalls_.empty()) begin = std::max(begin, stalls_.back().end);
   if (begin >= end) return;
-  stalls_.push({.begin = begin, .end = end, .earlier_total = total_});
+  stalls_.push_back({.begin = begin, .end = end, .earlier_total = total_});
   total_ += end - begin;
 }
 
 void StallHistory::forget_before(Time time) {
-  while (!stalls_.empty() && stalls_.front().end <= time) stalls_.pop();
+  stalls_.erase(stalls_.begin(), first_ending_after(time));
 }
 
 Time StallHistory::stalled_between(Time begin, Time end) const {
   return total_until(end) - total_until(begin);
 }
 
+StallHistory::Stalls::const_iterator StallHistory::first_ending_after(Time time) const {
+  return std::ranges::upper_bound(stalls_, time, {}, &Stall::end);
+}
+
 Time StallHistory::total_until(Time time) const {
-  const auto stall = std::partition_point(stalls_.begin(), stalls_.end(),
-                                          [&](const Stall& past) { return past.end <= time; });
+  const auto stall = first_ending_after(time);
   if (stall == stalls_.end()) return total_;
   return stall->earlier_total + std::max(time - stall->begin, Time{0});
 }
@@ -76,15 +79,18 @@ Parts CriticalPath::divide(std::span<Stretch> stretches, Time submitted, Time co
 }
 
 const Stretch* CriticalPath::predecessor(Time point, const Stretch* later) {
-  while (!ended_.empty() && (ended_.back().end > point || ended_.back().begin >= point)) {
-    under_way_.push_back(&ended_.back());
-    ended_ = ended_.first(ended_.size() - 1);
+  for (; !ended_.empty(); ended_ = ended_.first(ended_.size() - 1)) {
+    const Stretch& last = ended_.back();
+    if (last.begin >= point) continue;
+    if (last.end <= point) break;
+    under_way_.push_back(&last);
   }
-  std::erase_if(under_way_, [&](const Stretch* stretch) { return stretch->begin >= point; });
-
   const Stretch* latest = ended_.empty() ? nullptr : &ended_.back();
   const bool has_just_ended = latest != nullptr && point - latest->end < clock_period_;
-  if (has_just_ended || under_way_.empty()) return latest;
+  if (has_just_ended) return latest;
+
+  std::erase_if(under_way_, [&](const Stretch* stretch) { return stretch->begin >= point; });
+  if (under_way_.empty()) return latest;
 
   // A packet that starts late for no cause of its own was behind another, on the same resource.
   const auto alike = std::ranges::find_if(under_way_, [&](const Stretch* stretch) {

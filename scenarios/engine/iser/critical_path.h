@@ -7,7 +7,6 @@
 
 #include "sim/bytes.h"
 #include "sim/names.h"
-#include "sim/queue.h"
 #include "sim/time.h"
 
 // Divides one I/O's latency among the things that it waited for.
@@ -51,9 +50,12 @@ class StallHistory {
     Time earlier_total;
   };
 
+  using Stalls = std::vector<Stall>;
+
+  Stalls::const_iterator first_ending_after(Time time) const;
   Time total_until(Time time) const;
 
-  sim::Queue<Stall> stalls_;
+  Stalls stalls_;
   Time total_{};
 };
 
@@ -82,8 +84,8 @@ class CriticalPath {
                   const Stretch* later) const;
 
   Time clock_period_;
-  std::span<const Stretch> ended_;  // by the current point, latest last
-  std::vector<const Stretch*> under_way_;
+  std::span<const Stretch> ended_;         // by the current point, latest last
+  std::vector<const Stretch*> under_way_;  // predecessor() weeds it only when it needs it
 };
 
 }  // namespace hcasim::scenarios::iser
