@@ -17,22 +17,6 @@ std::string folded(std::string_view summary, std::string_view text) {
   return fmt::format("<details><summary>{}</summary>\n\n{}\n</details>\n", summary, text);
 }
 
-// A fold for each group, with the series whose last row is in it.
-std::string simulated_rows(const Catalogue& catalogue) {
-  std::string folds;
-  for (const Group& group : catalogue.groups) {
-    std::vector<std::string> tables;
-    for (const Series& series : catalogue.series) {
-      if (series.rows.empty() || series.rows.back().group != group.key) continue;
-      tables.push_back(fmt::format("**{}.**{}{}\n\n{}", series.title,
-                                   series.note.empty() ? "" : " ", series.note,
-                                   series_grid(series).for_markdown()));
-    }
-    if (!tables.empty()) folds += folded(group.title, fmt::format("{}", fmt::join(tables, "\n")));
-  }
-  return folds;
-}
-
 std::string census(const Catalogue& catalogue) {
   std::size_t simulated = 0;
   std::size_t skipped = 0;
@@ -78,6 +62,23 @@ std::string headline(const Catalogue& catalogue) {
 }
 
 }  // namespace
+
+std::string simulated_rows(const Catalogue& catalogue) {
+  std::string folds;
+  for (const Group& group : catalogue.groups) {
+    std::vector<std::string> tables;
+    for (Series series : catalogue.series) {
+      std::erase_if(series.rows,
+                    [&](const Row& row) { return !row.simulated || row.group != group.key; });
+      if (series.rows.empty()) continue;
+      tables.push_back(fmt::format("**{}.**{}{}\n\n{}", series.title,
+                                   series.note.empty() ? "" : " ", series.note,
+                                   series_grid(series).for_markdown()));
+    }
+    if (!tables.empty()) folds += folded(group.title, fmt::format("{}", fmt::join(tables, "\n")));
+  }
+  return folds;
+}
 
 std::string with_part(std::string page, std::string_view name, std::string_view text) {
   const std::string opening = fmt::format("<!-- begin {} -->", name);

@@ -13,6 +13,9 @@ namespace hcasim::tools::accuracy {
 // std::runtime_error if `page` lacks either.
 std::string with_part(std::string page, std::string_view name, std::string_view text);
 
+// A fold for each group, with the rows that count in it.
+std::string simulated_rows(const Catalogue& catalogue);
+
 struct Document {
   std::filesystem::path file;
   std::string text;

@@ -188,6 +188,14 @@ TEST_CASE("only the marked part of a page is rewritten") {
   CHECK_THROWS_WITH(with_part(page, "b", ""), Contains("<!-- begin b -->"));
 }
 
+TEST_CASE("a group's fold holds only the rows that count in it") {
+  const std::string folds = simulated_rows(sample_giving({101, 194, 440, 1000}));
+  const std::size_t second = folds.find("<summary>Odd");
+  REQUIRE(second != std::string::npos);
+  CHECK_THAT(folds.substr(0, second), Contains("A-3") && !Contains("B-1"));
+  CHECK_THAT(folds.substr(second), Contains("B-1") && !Contains("A-3"));
+}
+
 TEST_CASE("axes have round ticks") {
   CHECK(labels_of(Scale::linear(-3.2, 7)) == Texts{"-4", "-2", "0", "2", "4", "6", "8"});
   CHECK(labels_of(Scale::decades(0.98, 275)) == Texts{"1", "10", "100"});
