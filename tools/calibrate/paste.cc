@@ -15,6 +15,10 @@ constexpr auto blanks =
     std::to_array<std::string_view>({" ", "|", "`", "*", "&nbsp;", "&gt;", "\u00a0", "\u2002",
                                      "\u2003", "\u2007", "\u2009", "\u200b", "\u202f", "\u3000"});
 
+// What the source of a web page puts around lines.
+constexpr auto tags = std::to_array<std::string_view>(
+    {"<br>", "<br/>", "<br />", "<p>", "</p>", "<pre>", "</pre>", "<code>", "</code>"});
+
 // Each of these gives the length of what the text starts with, or 0.
 std::size_t escape_sequence(std::string_view text) {
   const auto through = [&](const auto last) {
@@ -33,6 +37,10 @@ std::size_t escape_sequence(std::string_view text) {
 std::size_t blank(std::string_view text) {
   for (const std::string_view candidate : blanks) {
     if (text.starts_with(candidate)) return candidate.size();
+  }
+  if (text.front() == '<') {
+    const std::string tag = sim::lower_case(text.substr(0, text.substr(0, 8).find('>') + 1));
+    if (std::ranges::count(tags, tag) > 0) return tag.size();
   }
   return scenarios::is_control(text.front()) ? 1 : 0;
 }

@@ -10,7 +10,7 @@
 namespace hcasim::tools::calibrate {
 
 // A file's lines, in lower case, with one space between words, and without colour codes or the
-// marks of quoting and Markdown.
+// marks of quoting, Markdown and HTML.
 std::vector<std::string> plain_lines(std::string_view bytes);
 
 std::vector<std::string_view> words_of(std::string_view line);

@@ -56,10 +56,18 @@ std::optional<TableLayout> TableLayout::of_heading(std::string_view line) {
   const std::vector<std::string_view> words = words_of(line);
   const auto first =
       std::ranges::find_if(words, [](auto word) { return word == "#bytes" || word == "bytes"; });
-  if (first == words.end() || !mentions(line, "#iterations")) return std::nullopt;
+  if (first == words.end()) return std::nullopt;
+  // With both marks gone, only a unit tells a heading from a sentence.
+  const bool lost_a_mark = first + 1 != words.end() && first[1] == "iterations" &&
+                           (*first == "#bytes" || mentions(line, "sec]"));
+  if (!lost_a_mark && !mentions(line, "#iterations")) return std::nullopt;
   TableLayout layout;
   layout.prefix_words_ = first - words.begin();
   layout.columns_.emplace_back("#bytes");
+  if (lost_a_mark) layout.columns_.emplace_back("#iterations");
+  layout.holds_rows_ = std::count_if(first, words.end(), [](std::string_view word) {
+                         return read_printed(word).has_value();
+                       }) >= 3;
   layout.add_columns(line.substr(first->data() + first->size() - line.data()));
   return layout;
 }

@@ -24,6 +24,9 @@ class TableLayout {
   // Mail breaks a long heading. False unless the line is more of it.
   bool continue_heading(std::string_view line);
 
+  // Whether a paste has lost its line breaks, and left the rows on the heading's line.
+  bool heading_holds_rows() const { return holds_rows_; }
+
   // Why no row can be used; empty if they can.
   std::string objection() const;
   bool is_bandwidth() const { return column("average[").has_value(); }
@@ -42,6 +45,7 @@ class TableLayout {
 
   std::size_t prefix_words_ = 0;  // what a log puts before each line: a time, or a host's name
   std::vector<std::string> columns_;
+  bool holds_rows_ = false;
 };
 
 }  // namespace hcasim::tools::calibrate

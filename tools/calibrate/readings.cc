@@ -33,6 +33,10 @@ std::string misfit(const RunHeader& header, const TableLayout& table, const pres
   }
   if (header.trial.post_list == 0U) return "the length of its post list is not shown";
   const bool on_infiniband = header.link_type == "ib" || header.link_type == "infiniband";
+  if (!header.link_type.empty() && !on_infiniband && !header.link_type.starts_with("eth")) {
+    return fmt::format("its link type, {}, is neither IB nor Ethernet",
+                       scenarios::quote(header.link_type));
+  }
   if (!header.link_type.empty() && on_infiniband == card.abilities.is_iwarp()) {
     return fmt::format("it ran on {0}, and the {1} is not modelled on {0}",
                        on_infiniband ? "InfiniBand" : "Ethernet", card.name);
@@ -62,10 +66,15 @@ class RunReader {
     take_settings(line);
   }
 
+  void end_run() {
+    if (table_ && rows_ == 0) remark(heading_line_, "no row follows this heading");
+  }
+
   bool saw_table() const { return saw_table_; }
 
  private:
   void begin_run(RunHeader header) {
+    end_run();
     header_ = std::move(header);
     table_.reset();
     rows_ = 0;
@@ -110,11 +119,17 @@ class RunReader {
   // A table must not borrow the header of the one before it, but a histogram (-H) repeats the
   // heading for each row.
   void take_heading(TableLayout table) {
+    saw_table_ = true;
+    if (table.heading_holds_rows()) {
+      begin_run({});
+      return remark(number_,
+                    "this run is left out: its heading and rows are on one line; "
+                    "paste it again with its line breaks");
+    }
     if (rows_ > 0 && !heading_repeats_) begin_run({});
     heading_repeats_ = false;
     table_ = std::move(table);
     heading_line_ = number_;
-    saw_table_ = true;
   }
 
   void judge_run() {
@@ -208,6 +223,7 @@ void read_output(std::string_view bytes, const std::string& source, const preset
   const std::vector<std::string> lines = plain_lines(bytes);
   RunReader reader{source, card, readings};
   for (std::uint32_t index = 0; index < lines.size(); ++index) reader.read(lines[index], index + 1);
+  reader.end_run();
   const bool has_key_costs = read_key_costs(lines, source, card, readings);
   if (!reader.saw_table() && !has_key_costs) {
     readings.remark({source}, "it holds no table of perftest's, which starts '#bytes #iterations'");
