@@ -8,6 +8,7 @@
 #include <span>
 #include <utility>
 
+#include "scenarios/engine/load/preset_file.h"
 #include "sim/invariant.h"
 #include "sim/units.h"
 
@@ -18,9 +19,9 @@ using presets::Setting;
 using scenarios::Entry;
 using scenarios::Value;
 
-// A preset file may assume a value without giving it a range.
+// A preset file may assume a value without giving it a range, and both ends are then that value.
 bool is_assumed(const Setting& setting) {
-  return setting.origin == presets::Origin::assumed && !setting.low.empty();
+  return setting.origin == presets::Origin::assumed && setting.low != setting.high;
 }
 
 bool is_set_in(const Entry* section, const Setting& setting) {
@@ -74,7 +75,9 @@ void Assumptions::survey(std::size_t point) {
       if (is_set_in(entries[node], setting)) {
         set_by_scenario.emplace_back(node, &setting);
       } else {
-        used.insert(find_or_add(owner_of(preset, setting), setting));
+        const std::size_t index = find_or_add(owner_of(preset, setting), setting);
+        used.insert(index);
+        holders_[index].insert(&preset);
       }
     }
   }
@@ -121,12 +124,21 @@ std::size_t Assumptions::find_or_add(const std::string& owner, const Setting& se
   return list_.size() - 1;
 }
 
-// Two preset files of one kind of card may assume different things, and so need numbers too.
+// What one preset file alone assumes goes by that file's name.
+std::string Assumptions::qualifier_of(std::size_t index) const {
+  const auto found = holders_.find(index);
+  if (found == holders_.end() || found->second.size() > 1) return list_[index].owner;
+  const std::filesystem::path file = scenarios::file_of(**found->second.begin());
+  return file.empty() ? list_[index].owner : file.filename().string();
+}
+
+// Files in different folders may have one name, and so need numbers too.
 void Assumptions::choose_labels() {
   std::map<std::string, int> uses;
-  for (Assumption& assumption : list_) {
+  for (std::size_t index = 0; index < list_.size(); ++index) {
+    Assumption& assumption = list_[index];
     const bool is_unique = std::ranges::count(list_, assumption.name, &Assumption::name) == 1;
-    assumption.label = is_unique ? assumption.name : assumption.owner + "." + assumption.name;
+    assumption.label = is_unique ? assumption.name : qualifier_of(index) + "." + assumption.name;
     if (const int use = ++uses[assumption.label]; use > 1) {
       assumption.label += fmt::format("#{}", use);
     }

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -27,10 +29,12 @@ class Assumptions {
   std::optional<std::size_t> find(const std::string& owner, const presets::Setting& setting) const;
   std::size_t find_or_add(const std::string& owner, const presets::Setting& setting);
   std::string owner_of(const presets::Preset& preset, const presets::Setting& setting) const;
+  std::string qualifier_of(std::size_t index) const;
   void choose_labels();
 
   const scenarios::Study& study_;
   std::vector<Assumption> list_;
+  std::map<std::size_t, std::set<const presets::Preset*>> holders_;  // by assumption
   std::vector<std::vector<bool>> in_use_;  // by point, and then by assumption
 };
 

@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "scenarios/engine/load/text.h"
 #include "scenarios/engine/load/yaml.h"
+#include "sim/units.h"
 
 namespace hcasim::scenarios {
 namespace {
@@ -25,6 +27,11 @@ struct StoredPreset {
   std::vector<Setting> settings;
   Preset preset;
 };
+
+std::deque<StoredPreset>& stored_presets() {
+  static std::deque<StoredPreset> store;
+  return store;
+}
 
 // Before anything else, since a later format may have other keys.
 void check_preset_format(const Field& root) {
@@ -45,12 +52,33 @@ std::string_view checked_value(const Field& field, const presets::Parameter& par
   return field.word();
 }
 
+// Of a value that the parameter takes. Empty for a choice, since those have no order.
+std::optional<std::uint64_t> magnitude(std::string_view value,
+                                       const presets::Parameter& parameter) {
+  if (parameter.unit.empty()) return std::nullopt;
+  if (parameter.unit == "time") return static_cast<std::uint64_t>(sim::parse_time(value).count());
+  try {
+    return sim::parse_count(value);
+  } catch (const sim::BadValue&) {
+    return sim::parse_size(value);
+  }
+}
+
 void read_plausible_range(const Field& range, const presets::Parameter& parameter,
                           Setting& setting) {
   const std::vector<Field> ends = range.items();
   if (ends.size() != 2) range.fail("give the two ends, as in [4, 32]");
   setting.low = checked_value(ends[0], parameter);
   setting.high = checked_value(ends[1], parameter);
+  const auto low = magnitude(setting.low, parameter);
+  const auto high = magnitude(setting.high, parameter);
+  if (low > high) {
+    range.fail(fmt::format("give the low end first, as in [{}, {}]", setting.high, setting.low));
+  }
+  if (const auto value = magnitude(setting.value, parameter); value < low || value > high) {
+    range.fail(fmt::format("the value, {}, is not between {} and {}", setting.value, setting.low,
+                           setting.high));
+  }
 }
 
 // A bare value is an assumed one.
@@ -75,10 +103,16 @@ std::vector<Setting> read_settings(const Field& section, const Preset& base) {
   Words known;
   for (const Setting& setting : settings) known.push_back(setting.parameter);
   section.value();
-  section.allow(known);
 
   presets::NodeConfig config = base.config();
   const std::vector<presets::Parameter> parameters = presets::parameters_of(config);
+  for (const presets::Parameter& parameter : parameters) {
+    const Field entry = section[parameter.name];
+    if (!entry || std::ranges::count(known, parameter.name) > 0) continue;
+    entry.fail_at_key(fmt::format("the {} does not support the parameter {}: it has no such part",
+                                  base.name, parameter.name));
+  }
+  section.allow(known);
   for (const Field& entry : section.entries()) {
     *std::ranges::find(settings, entry.key(), &Setting::parameter) =
         read_setting(entry, *std::ranges::find(parameters, entry.key(), &presets::Parameter::name));
@@ -116,8 +150,7 @@ const Preset& parse_preset(std::string_view bytes, const std::string& source) {
   const Preset* base = presets::find_preset(root["base"].word());
   if (base == nullptr) root["base"].fail(no_such_device(root["base"].word()));
 
-  static std::deque<StoredPreset> store;
-  StoredPreset& stored = store.emplace_back(
+  StoredPreset& stored = stored_presets().emplace_back(
       StoredPreset{document, fmt::format("{}, with the values of {}", base->title, source),
                    read_settings(root["parameters"], *base), *base});
   stored.preset.title = stored.title;
@@ -144,12 +177,22 @@ const Preset* find_device(const std::string& name) {
   return looks_like_path(name) || is_present(name) ? &load_preset(name) : nullptr;
 }
 
+fs::path file_of(const Preset& preset) {
+  for (const StoredPreset& stored : stored_presets()) {
+    if (&stored.preset == &preset) return *stored.document->place.source;
+  }
+  return {};
+}
+
 bool is_preset_file(const fs::path& file) {
+  std::string text;
   try {
-    const std::string text = "\n" + decode_text(read_bytes(file), file.string());
-    return text.find(fmt::format("\n{}:", preset_marker)) != std::string::npos;
+    text = decode_text(read_bytes(file), file.string());
+    return text.find(preset_marker) != std::string::npos &&
+           parse_yaml(text, file.string())->find(preset_marker) != nullptr;
   } catch (const LoadError&) {
-    return false;
+    // One that has been damaged is still no scenario.
+    return ("\n" + text).find(fmt::format("\n{}:", preset_marker)) != std::string::npos;
   }
 }
 

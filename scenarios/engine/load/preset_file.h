@@ -23,6 +23,9 @@ const presets::Preset& read_device(const Field& device);
 // The same for a name on the command line. Null if it is neither a device nor a file.
 const presets::Preset* find_device(const std::string& name);
 
+// The file that a preset came from. Empty for a built-in one.
+std::filesystem::path file_of(const presets::Preset& preset);
+
 // False of a file that cannot be read.
 bool is_preset_file(const std::filesystem::path& file);
 
