@@ -6,6 +6,7 @@
 
 #include "driver_shim/cm/connect.h"
 #include "scenarios/engine/iser/rules.h"
+#include "scenarios/engine/iser/target_limits.h"
 #include "scenarios/engine/system.h"
 
 namespace hcasim::scenarios::iser {
@@ -34,17 +35,16 @@ Endpoint::Shape shape_for(const verbs::DeviceAttributes& device, const IserSetti
 }
 
 std::uint32_t cq_capacity(const verbs::Context& context, const IserSettings& settings) {
-  const std::uint32_t each = Endpoint::max_completions(shape_for(context.attributes(), settings));
-  const std::uint32_t most_sessions = context.attributes().max_cqe / each;
   const auto sessions = static_cast<std::uint32_t>(settings.initiators.size());
-  if (sessions <= most_sessions) return sessions * each;
-  throw Failure{
-      fmt::format("its card's largest CQ serves {} initiators at this queue_depth and io_size, and "
-                  "there are {}",
-                  most_sessions, sessions)};
+  return sessions * completions_per_initiator(context.attributes(), settings);
 }
 
 }  // namespace
+
+std::uint32_t completions_per_initiator(const verbs::DeviceAttributes& target,
+                                        const IserSettings& settings) {
+  return Endpoint::max_completions(shape_for(target, settings));
+}
 
 TargetSession::TargetSession(verbs::Context& context, Poller& poller, Store& store,
                              const IserSettings& settings, Observers observers)

@@ -1,4 +1,5 @@
 target_sources(hcasim_scenarios PRIVATE
+  card_room.cc
   error.cc
   field.cc
   override.cc
@@ -16,6 +17,7 @@ target_sources(hcasim_scenarios PRIVATE
   study.cc
   system_file.cc
   text.cc
+  traffic_needs.cc
   value.cc
   yaml.cc
   yaml_limits.cc

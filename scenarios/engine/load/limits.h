@@ -19,9 +19,10 @@ inline constexpr std::size_t swept_keys = 64;
 inline constexpr std::size_t points = 100'000;
 inline constexpr std::uint64_t region_bytes = 4 * GiB;
 
-// Of the traffic workload: the first two on all nodes together.
+// Of the traffic workload: the first three on all nodes together.
 inline constexpr std::uint64_t flows = 262'144;
 inline constexpr std::uint64_t regions = 4'194'304;
+inline constexpr std::uint64_t pages = 16'777'216;
 inline constexpr std::uint32_t threads = 64;
 inline constexpr std::uint32_t window = 65'536;
 

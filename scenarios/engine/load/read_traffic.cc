@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <set>
 
+#include "scenarios/engine/load/card_room.h"
 #include "scenarios/engine/load/limits.h"
 #include "scenarios/engine/load/read.h"
+#include "scenarios/engine/load/traffic_needs.h"
 #include "sim/units.h"
 
 namespace hcasim::scenarios {
@@ -26,10 +28,17 @@ class TrafficReader {
     read_depths();
     read_regions();
     read_length();
+    check_needs();
     return traffic_;
   }
 
  private:
+  // What to lower when there is too much of something.
+  struct Remedy {
+    std::string_view blamed_key;
+    std::string_view keys;
+  };
+
   template <typename Enum>
   void read_choice(std::string_view key, Enum& value) const {
     if (const Field field = section_[key]) value = field.choice<Enum>();
@@ -62,6 +71,9 @@ class TrafficReader {
                           traffic_.from.size(), traffic_.to.size()));
     }
     if (traffic_.to.size() == 1) std::erase(traffic_.from, traffic_.to.front());
+    if (traffic_.from.empty() && !to) {
+      section_["from"].fail("one node has nobody to send to: name more, or give 'to'");
+    }
     if (traffic_.from.empty()) to.fail("name a node other than the one that 'from' names");
     count_peers();
   }
@@ -130,7 +142,6 @@ class TrafficReader {
   }
 
   void read_qps() {
-    const Field qps = section_["qps"];
     read_count("qps", traffic_.qps, limits::flows);
     read_count("threads", traffic_.threads, limits::threads);
     read_choice("qp_choice", traffic_.qp_choice);
@@ -144,9 +155,9 @@ class TrafficReader {
                         quote(nodes_[node].name), own));
       }
       require_room(node, own + peers.requesters * traffic_.qps,
-                   nodes_.abilities(node).max_queue_pairs, "queue pairs", qps);
+                   nodes_.abilities(node).max_queue_pairs, "queue pairs", {"qps", "'qps'"});
     }
-    require_within(flows, limits::flows, "pairs of QPs", qps);
+    require_within(flows, limits::flows, "pairs of QPs", {"qps", "'qps'"});
   }
 
   void read_depths() {
@@ -155,9 +166,9 @@ class TrafficReader {
     traffic_.window = std::max(traffic_.window, traffic_.depth);
     read_count("window", traffic_.window, limits::window);
     std::uint32_t longest_burst = std::min(traffic_.depth, traffic_.window);
+    traffic_.rx_depth = std::min(2 * traffic_.depth, deepest);
+    read_count("rx_depth", traffic_.rx_depth, deepest);
     if (traffic_.operation == TrafficOperation::send) {
-      traffic_.rx_depth = std::min(2 * traffic_.depth, deepest);
-      read_count("rx_depth", traffic_.rx_depth, deepest);
       longest_burst = std::min(longest_burst, traffic_.rx_depth);
     }
     read_count("post_list", traffic_.post_list, longest_burst);
@@ -187,17 +198,14 @@ class TrafficReader {
   }
 
   void read_regions() {
-    const Field regions = section_["regions"];
     const std::uint64_t least_bytes = std::max(traffic_.size, 1U);
     traffic_.region_size = round_up<std::uint64_t>(least_bytes, 4 * KiB);
     if (const Field size = section_["region_size"]) {
       traffic_.region_size = size.size<std::uint64_t>(least_bytes, limits::region_bytes);
     }
     read_count("regions", traffic_.regions, limits::regions);
-    for (const NodeIndex node : traffic_.to) {
-      require_room(node, traffic_.regions, nodes_.abilities(node).max_keys, "keys", regions);
-    }
-    require_within(traffic_.regions * traffic_.to.size(), limits::regions, "regions", regions);
+    require_within(traffic_.regions * traffic_.to.size(), limits::regions, "regions",
+                   {"regions", "'regions'"});
   }
 
   void read_length() {
@@ -207,34 +215,62 @@ class TrafficReader {
       traffic_.warmup = field.count<std::uint64_t>(0, most);
   }
 
+  void check_needs() const {
+    TrafficNeeds total;
+    for (const auto& [node, peers] : peers_) {
+      const TrafficNeeds needs = traffic_needs(traffic_, peers);
+      const presets::Preset& card = *nodes_[node].preset;
+      require_room(node, needs.keys, max_workload_keys(card),
+                   peers.responders > 0 ? "keys, with its threads' own" : "keys",
+                   {"regions", "'regions'"});
+      require_room(node, needs.receive_cq_entries, queue_limits(card).max_cqe,
+                   "entries in a thread's CQ", {"rx_depth", "'rx_depth' or 'qps'"});
+      require_room(node, needs.pages(), max_mapped_pages(card), "mapped pages", fewer_pages(needs));
+      total.region_pages += needs.region_pages;
+      total.buffer_pages += needs.buffer_pages;
+      total.queue_pages += needs.queue_pages;
+    }
+    require_within(total.pages(), limits::pages, "mapped pages", fewer_pages(total));
+  }
+
+  Remedy fewer_pages(const TrafficNeeds& needs) const {
+    const bool sends = traffic_.operation == TrafficOperation::send;
+    if (needs.region_pages >= std::max(needs.buffer_pages, needs.queue_pages)) {
+      return {"regions", "'regions' or 'region_size'"};
+    }
+    if (needs.queue_pages > needs.buffer_pages) {
+      return {"qps", sends ? "'qps', 'depth' or 'rx_depth'" : "'qps' or 'depth'"};
+    }
+    if (sends) return {"size", "'size', 'qps' or 'rx_depth'"};
+    return {"size", fetches() ? "'size', 'threads' or 'window'" : "'size' or 'threads'"};
+  }
+
   bool fetches() const {
     return traffic_.operation == TrafficOperation::read ||
            traffic_.operation == TrafficOperation::atomic;
   }
 
   void require_room(NodeIndex node, std::uint64_t count, std::uint64_t most,
-                    std::string_view things, const Field& asker) const {
+                    std::string_view things, Remedy remedy) const {
     if (count <= most) return;
-    nodes_.require(false, node, fmt::format("{} {}; its limit is {}", count, things, most), asker);
+    nodes_.require(
+        false, node,
+        fmt::format("{} {}; its limit is {}: lower {}", count, things, most, remedy.keys),
+        section_[remedy.blamed_key]);
   }
 
-  static void require_within(std::uint64_t count, std::uint64_t most, std::string_view things,
-                             const Field& asker) {
+  void require_within(std::uint64_t count, std::uint64_t most, std::string_view things,
+                      Remedy remedy) const {
     if (count <= most) return;
-    asker.fail(fmt::format("{} {} in all are more than the limit of {}", count, things, most));
+    section_[remedy.blamed_key].fail(fmt::format(
+        "{} {} in all are more than the limit of {}: lower {}", count, things, most, remedy.keys));
   }
-
-  // How many nodes of each kind one node deals with.
-  struct Peers {
-    std::uint64_t responders = 0;
-    std::uint64_t requesters = 0;
-  };
 
   const Field& section_;
   const Nodes& nodes_;
   const fabric::Config& fabric_;
   TrafficSettings traffic_;
-  std::map<NodeIndex, Peers> peers_;
+  std::map<NodeIndex, TrafficPeers> peers_;
 };
 
 }  // namespace

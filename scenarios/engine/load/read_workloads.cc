@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "scenarios/engine/iser/target_limits.h"
+#include "scenarios/engine/load/card_room.h"
 #include "scenarios/engine/load/limits.h"
 #include "scenarios/engine/load/read.h"
 #include "sim/units.h"
@@ -104,6 +106,25 @@ void read_sinks(const Field& section, const Nodes& nodes, IserSettings& iser) {
   }
 }
 
+// Each initiator runs this many.
+std::uint64_t read_ios(const Field& field, std::uint64_t min, const IserSettings& iser) {
+  const auto each = field.count<std::uint64_t>(min, limits::operations);
+  const std::uint64_t total = each * iser.initiators.size();
+  if (total <= limits::operations) return each;
+  field.fail(fmt::format("{} initiators would run {} I/Os, more than the limit of {}",
+                         iser.initiators.size(), total, limits::operations));
+}
+
+void check_target_cq(const Field& initiators, const Nodes& nodes, const IserSettings& settings) {
+  const verbs::DeviceAttributes target = queue_limits(*nodes[settings.target].preset);
+  const std::uint32_t most = target.max_cqe / iser::completions_per_initiator(target, settings);
+  nodes.require(settings.initiators.size() <= most, settings.target,
+                fmt::format("{} initiators; its largest CQ serves {}: name fewer, or lower "
+                            "'queue_depth' or 'io_size'",
+                            settings.initiators.size(), most),
+                initiators);
+}
+
 void read_load(const Field& section, IserSettings& iser) {
   if (const Field field = section["operation"]) iser.operation = field.choice<IoOperation>();
   if (const Field field = section["read_fraction"]) iser.read_fraction = field.fraction();
@@ -113,11 +134,8 @@ void read_load(const Field& section, IserSettings& iser) {
   if (const Field field = section["queue_depth"]) {
     iser.queue_depth = field.count<std::uint32_t>(1, max_commands);
   }
-  if (const Field field = section["ios"])
-    iser.ios = field.count<std::uint64_t>(1, limits::operations);
-  if (const Field field = section["warmup"]) {
-    iser.warmup = field.count<std::uint64_t>(0, limits::operations);
-  }
+  if (const Field field = section["ios"]) iser.ios = read_ios(field, 1, iser);
+  if (const Field field = section["warmup"]) iser.warmup = read_ios(field, 0, iser);
   if (const Field field = section["target_service_time"]) {
     iser.target_service_time = field.time();
     const auto rounds =
@@ -150,6 +168,7 @@ IserSettings read_iser(const Field& section, const Nodes& nodes) {
     iser.fmr_batch = field.count<std::uint32_t>(1, max_commands);
   }
   read_sinks(section, nodes, iser);
+  check_target_cq(section["initiator"], nodes, iser);
   return iser;
 }
 

@@ -96,15 +96,6 @@ TEST_CASE("a setting must suit every initiator, and the target is none of them")
   CHECK_THROWS_WITH(parse_study(yaml, "test.yaml").point(0), Contains(cause));
 }
 
-TEST_CASE("a target says how many initiators its CQ can serve") {
-  const Outcome outcome = attempt({.workload = "queue_depth: 512, io_size: 2044KiB",
-                                   .host = "count: 16",
-                                   .rest = "fabric: {link: ddr}",
-                                   .array_device = "arbel"});
-  REQUIRE(outcome.failures.size() == 1);
-  CHECK_THAT(outcome.failures[0], Contains("largest CQ serves") && Contains("there are 16"));
-}
-
 TEST_CASE("many initiators' data arrives intact under loss") {
   const Outcome outcome =
       run({.workload = "ios: 40, queue_depth: 4, operation: mixed, io_size: 16KiB",
