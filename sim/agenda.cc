@@ -5,6 +5,15 @@
 #include <iterator>
 
 namespace hcasim::sim {
+namespace {
+
+// Whether `rival` beats the `time` of its sibling, `node`.
+bool beats(const Agenda::Appointment& rival, std::size_t node, Time time) {
+  const Time head_start{node % 2};  // the left child wins a tie
+  return rival.time - head_start < time;
+}
+
+}  // namespace
 
 void Agenda::add(Stage& stage) {
   if (leaves_used_ == leaves()) make_room();
@@ -14,12 +23,18 @@ void Agenda::add(Stage& stage) {
 void Agenda::remove(const Stage& stage) { replay(leaf_of(stage), {}); }
 
 void Agenda::replay(std::size_t node, Appointment winner) {
+  const bool brought_forward = winner.time < tree_[node].time;
   tree_[node] = winner;
+  if (brought_forward) {
+    // It lost before wherever it loses now, so nothing changes above its first defeat.
+    for (; node > root && !beats(tree_[node ^ 1], node, winner.time); node /= 2) {
+      tree_[node / 2] = winner;
+    }
+    return;
+  }
   for (; node > root; node /= 2) {
     const Appointment rival = tree_[node ^ 1];
-    const Time head_start{node % 2};  // the left child wins a tie
-    const bool rival_wins = rival.time - head_start < winner.time;
-    winner.stage = rival_wins ? rival.stage : winner.stage;
+    winner.stage = beats(rival, node, winner.time) ? rival.stage : winner.stage;
     winner.time = std::min(rival.time, winner.time);
     tree_[node / 2] = winner;
   }

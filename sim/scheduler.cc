@@ -51,7 +51,8 @@ Stage::~Stage() {
   scheduler_.agenda_.remove(*this);
 }
 
-void Stage::wake() {
+// This and tick_due_stages() make every booking of a run, so they inline all that they call.
+[[gnu::flatten]] void Stage::wake() {
   if (this != scheduler_.ticking_ && !scheduler_.ticks_always(*this)) scheduler_.reschedule(*this);
 }
 
@@ -128,7 +129,7 @@ void Scheduler::on_wake_up() {
   }
 }
 
-void Scheduler::tick_due_stages() {
+[[gnu::flatten]] void Scheduler::tick_due_stages() {
   while (agenda_.first().time == now_) {
     Stage& stage = *agenda_.first().stage;
     ticking_ = &stage;

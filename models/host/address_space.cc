@@ -33,14 +33,14 @@ void SimulatedAddressSpace::release(VirtualAddress address, std::uint64_t length
   });
 }
 
-void SimulatedAddressSpace::read(VirtualAddress address, Bytes into) const {
+[[gnu::flatten]] void SimulatedAddressSpace::read(VirtualAddress address, Bytes into) const {
   for_each_bus_page(address, into.size(),
                     [&](BusAddress at, std::uint64_t done, std::uint32_t size) {
                       memory_.read(at, into.subspan(done, size));
                     });
 }
 
-void SimulatedAddressSpace::write(VirtualAddress address, ConstBytes from) {
+[[gnu::flatten]] void SimulatedAddressSpace::write(VirtualAddress address, ConstBytes from) {
   for_each_bus_page(address, from.size(),
                     [&](BusAddress at, std::uint64_t done, std::uint32_t size) {
                       memory_.write(at, from.subspan(done, size));

@@ -37,13 +37,14 @@ Frame::Page& storage_of(Frame& frame) {
 
 }  // namespace
 
-void SparseMemory::read(BusAddress address, Bytes into) {
+// Most accesses are of a few bytes, and would spend longer in calls than in copying.
+[[gnu::flatten]] void SparseMemory::read(BusAddress address, Bytes into) {
   for_each_page(address, into.size(), [&](BusAddress at, std::uint64_t done, std::uint32_t size) {
     read_in_page(at, into.subspan(done, size));
   });
 }
 
-void SparseMemory::write(BusAddress address, ConstBytes from) {
+[[gnu::flatten]] void SparseMemory::write(BusAddress address, ConstBytes from) {
   for_each_page(address, from.size(), [&](BusAddress at, std::uint64_t done, std::uint32_t size) {
     write_in_page(at, from.subspan(done, size));
   });
