@@ -9,8 +9,8 @@
 #include "scenarios/engine/load/field.h"
 #include "scenarios/engine/load/study.h"
 #include "scenarios/engine/run_point.h"
+#include "tools/accuracy/short_runs.h"
 #include "tools/command/point_pool.h"
-#include "tools/command/short_runs.h"
 
 namespace hcasim::tools::accuracy {
 namespace {
