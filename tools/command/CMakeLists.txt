@@ -3,6 +3,7 @@ target_sources(hcasim_tools PRIVATE
   out_folder.cc
   point_pool.cc
   progress.cc
+  progress_display.cc
   run.cc
   scenario_files.cc
   sensitivity.cc

@@ -1,10 +1,8 @@
 #include "tools/command/run.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cstdio>
 #include <filesystem>
 #include <utility>
@@ -13,7 +11,7 @@
 #include "scenarios/engine/run_point.h"
 #include "tools/command/out_folder.h"
 #include "tools/command/point_pool.h"
-#include "tools/command/progress.h"
+#include "tools/command/progress_display.h"
 #include "tools/command/scenario_files.h"
 #include "tools/command/sensitivity.h"
 #include "tools/report/atomic_file.h"
@@ -79,15 +77,14 @@ class Runner {
       : arguments_{arguments},
         jobs_{std::move(jobs)},
         points_{jobs_.back().first_point + jobs_.back().outcome.points.size()},
-        progress_{points_, isatty(STDERR_FILENO) != 0 ? Progress::Audience::terminal
-                                                      : Progress::Audience::log} {}
+        progress_{points_, "points"} {}
 
   ExitStatus run() {
     const unsigned processes = arguments_.jobs.value_or(available_cores());
     run_in_children(
         points_, processes, [this](std::size_t index) { return simulate(index); },
         [this](std::size_t index, PointResult result) { record(index, std::move(result)); },
-        [this] { show_progress(); });
+        [this] { progress_.show(); });
     if (arguments_.sensitivity) {
       for (Job& job : jobs_) add_sensitivity(job, processes);
     }
@@ -96,11 +93,6 @@ class Runner {
   }
 
  private:
-  void show_progress() {
-    const auto elapsed = std::chrono::steady_clock::now() - began_;
-    fmt::print(stderr, "{}", progress_.update(std::chrono::floor<std::chrono::seconds>(elapsed)));
-  }
-
   Job& job_of(std::size_t index) {
     return *std::prev(std::ranges::upper_bound(jobs_, index, {}, &Job::first_point));
   }
@@ -129,7 +121,7 @@ class Runner {
 
   // The terminal first: if the disk is full, the figures are still not lost.
   void report(const Job& job) {
-    fmt::print(stderr, "{}", progress_.erase());
+    progress_.erase();
     if (!job.outcome.passed()) failed_.push_back(job.outcome.study.source());
     fmt::print("{}{}", reported_ > 0 ? "\n\n" : "", terminal_report(job.outcome));
     save(job);
@@ -150,8 +142,7 @@ class Runner {
   const RunArguments& arguments_;
   std::vector<Job> jobs_;
   std::size_t points_;
-  Progress progress_;
-  std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
+  ProgressDisplay progress_;
   std::size_t reported_ = 0;
   std::vector<std::string> failed_;
 };

@@ -1,14 +1,10 @@
 #include "tools/command/sensitivity.h"
 
-#include <fmt/format.h>
-#include <unistd.h>
-
-#include <chrono>
 #include <utility>
 
 #include "scenarios/engine/run_point.h"
 #include "tools/command/point_pool.h"
-#include "tools/command/progress.h"
+#include "tools/command/progress_display.h"
 #include "tools/sensitivity/search.h"
 
 namespace hcasim::tools {
@@ -18,10 +14,7 @@ namespace {
 std::vector<scenarios::PointResult> run_trials(const Assumptions& assumptions, unsigned jobs,
                                                const std::vector<Trial>& trials,
                                                std::string_view purpose) {
-  const auto began = std::chrono::steady_clock::now();
-  Progress progress{
-      trials.size(),
-      isatty(STDERR_FILENO) != 0 ? Progress::Audience::terminal : Progress::Audience::log, purpose};
+  ProgressDisplay progress{trials.size(), purpose};
   std::vector<scenarios::PointResult> results(trials.size());
   run_in_children(
       trials.size(), jobs,
@@ -33,11 +26,8 @@ std::vector<scenarios::PointResult> run_trials(const Assumptions& assumptions, u
         results[index] = std::move(result);
         progress.count_point();
       },
-      [&] {
-        const auto elapsed = std::chrono::steady_clock::now() - began;
-        fmt::print(stderr, "{}", progress.update(floor<std::chrono::seconds>(elapsed)));
-      });
-  fmt::print(stderr, "{}", progress.erase());
+      [&] { progress.show(); });
+  progress.erase();
   return results;
 }
 
