@@ -6,6 +6,7 @@ hcasim_layer(sim
   scheduler.cc
   statistics.cc
   thread.cc
+  time_window.cc
   units.cc
 )
 target_link_libraries(hcasim_sim PUBLIC Boost::headers fmt::fmt

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -32,6 +33,38 @@ struct Negotiated {
   bool operator==(const Negotiated&) const = default;
 };
 
+// One stretch of an I/O's critical path.
+struct LadderSpan {
+  std::uint32_t side = 0;  // in Ladder::sides
+  std::string lane;        // "cpu", "pcie", "card" or "wire"; on the wire, the side is the sender
+  std::string label;       // what was being done, such as "doorbell"
+  std::string part;        // its key in the breakdown
+  double begin_us = 0;     // from the I/O's submission
+  double end_us = 0;
+  bool operator==(const LadderSpan&) const = default;
+};
+
+// One I/O whose latency is close to the median. Its spans are in order of time, and cover that
+// latency with no gap and no overlap.
+struct Ladder {
+  std::vector<std::string> sides;  // "initiator" and "target"
+  std::vector<LadderSpan> spans;
+  bool operator==(const Ladder&) const = default;
+};
+
+struct Quantile {
+  double percent = 0;  // of the samples took this long or less; 0 is the fastest
+  double latency_us = 0;
+  bool operator==(const Quantile&) const = default;
+};
+
+struct LatencyDistribution {
+  std::string name;  // "latency", or that of a script's `measure`
+  std::uint64_t samples = 0;
+  std::vector<Quantile> quantiles;  // rising, from 0 to 100 percent
+  bool operator==(const LatencyDistribution&) const = default;
+};
+
 // What one point of a scenario gave. It holds no wall-clock time and no absolute path.
 struct PointResult {
   bool passed() const { return failures.empty(); }
@@ -46,6 +79,8 @@ struct PointResult {
   std::vector<std::string> notes;  // sentences for the reader, such as why a policy had no effect
   std::vector<checker::Finding> findings;
   std::vector<std::string> uncalibrated;  // the kinds of card whose timing rests on no measurement
+  Ladder ladder;                          // empty unless there is a breakdown
+  std::vector<LatencyDistribution> distributions;
 };
 
 }  // namespace hcasim::scenarios
