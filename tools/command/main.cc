@@ -14,6 +14,8 @@
 #include "tools/command/run.h"
 #include "tools/command/scenario_files.h"
 #include "tools/exec/exec.h"
+#include "tools/report/printable.h"
+#include "tools/sweep/merge.h"
 #include "tools/validate/reference.h"
 #include "tools/validate/validate.h"
 
@@ -22,6 +24,7 @@ namespace hcasim::tools {
 namespace {
 
 constexpr unsigned max_jobs = 512;
+constexpr const char* reports_help = "Write results.json and the other reports in this folder";
 
 // What to do once the whole command line has been accepted.
 using Action = std::function<ExitStatus()>;
@@ -35,6 +38,53 @@ unsigned parse_jobs(const std::string& text) {
   throw UsageError{fmt::format("--jobs: {} is not from 1 to {}", scenarios::quote(text), max_jobs)};
 }
 
+void add_baseline_options(CLI::App& command, std::optional<std::string>& file, bool& update) {
+  CLI::Option* baseline =
+      command.add_option("--baseline", file, "Fail if the results differ from those in this file")
+          ->type_name("FILE");
+  command.add_flag("--update-baseline", update, "Rewrite the baseline with these results")
+      ->needs(baseline);
+}
+
+void add_trace_options(CLI::App& run, RunArguments& arguments) {
+  run.add_flag("--pcap", arguments.pcap, "Capture packets in DIR/point-N/wire.pcap")
+      ->needs("--out");
+  run.add_flag("--vcd", arguments.vcd, "Write DIR/point-N/signals.vcd, for GTKWave")
+      ->needs("--out");
+  run.add_flag("--timeline", arguments.timeline, "Write DIR/point-N/timeline.json, for Perfetto")
+      ->needs("--out");
+  run.add_option("--trace-window", arguments.trace_window,
+                 "Limit --vcd and --timeline to this time, such as 10us..50us")
+      ->type_name("FROM..TO");
+}
+
+void add_sweep_options(CLI::App& run, RunArguments& arguments) {
+  run.add_option("--timeout", arguments.timeout,
+                 "Fail a point that runs this long, such as 90s or 2h (default: no limit)")
+      ->type_name("TIME");
+  run.add_option("--stall-limit", arguments.stall_limit,
+                 "Fail a point whose simulated time stands still this long (default: 60s)")
+      ->type_name("TIME");
+  run.add_flag("--resume", arguments.resume, "Keep the points that an interrupted run left in DIR")
+      ->needs("--out");
+  run.add_option("--shard", arguments.shard, "Run only part I of N, for hcasim merge")
+      ->type_name("I/N")
+      ->needs("--out");
+  run.add_flag("--slurm", arguments.slurm, "Run the shards as a Slurm job array, and merge them")
+      ->needs("--out")
+      ->excludes("--shard");
+  run.add_option("--shards", arguments.shards, "How many tasks the array has")
+      ->type_name("N")
+      ->needs("--slurm");
+  run.add_option("--retries", arguments.retries, "How often to submit a lost shard again")
+      ->type_name("N")
+      ->needs("--slurm");
+  run.add_option("--sbatch", arguments.sbatch, "An option for sbatch, as in --sbatch=--time=10")
+      ->type_name("OPTION")
+      ->allow_extra_args(false)
+      ->needs("--slurm");
+}
+
 void add_run(CLI::App& app, Action& action) {
   const auto arguments = std::make_shared<RunArguments>();
   CLI::App* run = app.add_subcommand("run", "Run scenarios, and report on them");
@@ -44,10 +94,10 @@ void add_run(CLI::App& app, Action& action) {
   run->add_option("--set", arguments->assignments, "Set a dotted path to a YAML value")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
-  CLI::Option* out = run->add_option("--out", arguments->out, "Write results.json in this folder")
-                         ->type_name("DIR");
+  run->add_option("--out", arguments->out, reports_help)->type_name("DIR");
   run->add_option("--seed", arguments->seed, "Replace the scenario's seed")->type_name("N");
-  run->add_flag("--pcap", arguments->pcap, "Capture packets in DIR/point-N/wire.pcap")->needs(out);
+  add_trace_options(*run, *arguments);
+  add_baseline_options(*run, arguments->baseline, arguments->update_baseline);
   run->add_flag("--sensitivity", arguments->sensitivity,
                 "Also vary the assumed parameters, and say what depends on them");
   run->add_flag("--no-check", arguments->no_check,
@@ -58,8 +108,23 @@ void add_run(CLI::App& app, Action& action) {
          "-j,--jobs", [arguments](const std::string& text) { arguments->jobs = parse_jobs(text); },
          "Points to run at once (default: one for each core)")
       ->type_name("N");
+  add_sweep_options(*run, *arguments);
   run->footer("Example: hcasim run scenarios/iser_invalidation.yaml --set workload.io_size=8KiB");
   run->callback([arguments, &action] { action = [arguments] { return run_command(*arguments); }; });
+}
+
+void add_merge(CLI::App& app, Action& action) {
+  const auto arguments = std::make_shared<MergeArguments>();
+  CLI::App* merge = app.add_subcommand("merge", "Join the shards of a run, and report on them");
+  merge
+      ->add_option("shard", arguments->folders, "Folders that run --shard wrote, or that hold such")
+      ->type_name("DIR")
+      ->required();
+  merge->add_option("--out", arguments->out, reports_help)->type_name("DIR")->required();
+  add_baseline_options(*merge, arguments->baseline, arguments->update_baseline);
+  merge->footer("Example: hcasim merge shard-1 shard-2 --out results");
+  merge->callback(
+      [arguments, &action] { action = [arguments] { return merge_command(*arguments); }; });
 }
 
 void add_exec(CLI::App& app, Action& action, std::vector<std::string> program) {
@@ -76,8 +141,7 @@ void add_exec(CLI::App& app, Action& action, std::vector<std::string> program) {
   exec->add_option("--server", arguments->server,
                    "Start this shell command first, and the program once it listens")
       ->type_name("COMMAND");
-  CLI::Option* out = exec->add_option("--out", arguments->out, "Write results.json in this folder")
-                         ->type_name("DIR");
+  CLI::Option* out = exec->add_option("--out", arguments->out, reports_help)->type_name("DIR");
   exec->add_flag("--pcap", arguments->pcap, "Capture packets in DIR/point-0/wire.pcap")->needs(out);
   exec->add_flag("-q,--quiet", arguments->quiet,
                  "Do not print refused keys, idle faults or findings");
@@ -136,8 +200,7 @@ void add_validate(CLI::App& app, Action& action) {
       ->type_name("CASE")
       ->allow_extra_args(false);
   validate->add_option("--seed", arguments->seed, "Draw other random mixes")->type_name("N");
-  validate->add_option("--out", arguments->out, "Write results.json in this folder")
-      ->type_name("DIR");
+  validate->add_option("--out", arguments->out, reports_help)->type_name("DIR");
   validate
       ->add_option_function<std::string>(
           "-j,--jobs", [arguments](const std::string& text) { arguments->jobs = parse_jobs(text); },
@@ -218,6 +281,7 @@ ExitStatus dispatch(int argc, char** argv) {
   app.require_subcommand(0, 1);
   Action action;
   add_run(app, action);
+  add_merge(app, action);
   add_exec(app, action, take_program(argc, argv));
   add_validate(app, action);
   add_explain(app, action);
@@ -252,7 +316,7 @@ extern "C" int sc_main(int argc, char** argv) {
     }
     return hcasim::raw(status);
   } catch (const std::exception& error) {
-    fmt::print(stderr, "hcasim: {}\n", error.what());
+    fmt::print(stderr, "hcasim: {}\n", hcasim::tools::printable(error.what()));
     return hcasim::raw(ExitStatus::bad_input);
   }
 }

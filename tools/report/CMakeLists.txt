@@ -1,6 +1,7 @@
 target_sources(hcasim_tools PRIVATE
   atomic_file.cc
   figures.cc
+  printable.cc
   results_json.cc
   sensitivity_json.cc
   sensitivity_text.cc

@@ -1,0 +1,3 @@
+target_sources(hcasim_tools PRIVATE
+  merge.cc
+)
