@@ -21,8 +21,8 @@
 #include "tools/exec/run_folder.h"
 #include "tools/exec/session.h"
 #include "tools/exec/status.h"
-#include "tools/report/atomic_file.h"
 #include "tools/report/results_json.h"
+#include "tools/report/write_reports.h"
 
 namespace hcasim::tools {
 namespace {
@@ -88,8 +88,9 @@ int simulate(const Plan& plan, const Heritage& heritage, int signal_pipe) {
   if (!printer.conclude(result) && verdict.status == 0) verdict.status = raw(ExecStatus::findings);
   if (plan.arguments.out) {
     const std::string name = fs::path{plan.arguments.program.front()}.filename();
-    write_atomically(fs::path{*plan.arguments.out} / "results.json",
-                     program_results_json(name, result, verdict.status, plan.arguments.allow));
+    write_reports(*plan.arguments.out,
+                  program_results_json(name, result, verdict.status, plan.arguments.allow),
+                  program_sheet(name, result, verdict.status));
   }
   return verdict.status;
 }

@@ -1,19 +1,16 @@
 #include "tools/report/results_json.h"
 
-#include <boost/algorithm/string/replace.hpp>
-#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "tools/report/finding_json.h"
 #include "tools/report/sensitivity_json.h"
+#include "tools/report/sheet.h"
 
 namespace hcasim::tools {
 namespace {
 
 using Json = nlohmann::ordered_json;
 using scenarios::Value;
-
-constexpr int format_version = 1;
 
 // A swept value as it was written: 32 is a number, and 4KiB is a string.
 Json json_of(const Value& value) {
@@ -31,16 +28,6 @@ Json json_of(const Value& value) {
 Json json_of(const scenarios::Metrics& metrics) {
   Json json = Json::object();
   for (const scenarios::Metric& metric : metrics) json[metric.name] = metric.value;
-  return json;
-}
-
-// Messages name the scenario by its path, which would make equal runs from two places differ.
-Json portable(const std::vector<std::string>& messages, const std::string& source) {
-  const std::string name = std::filesystem::path{source}.filename().string();
-  Json json = Json::array();
-  for (const std::string& message : messages) {
-    json.push_back(boost::replace_all_copy(message, source, name));
-  }
   return json;
 }
 
@@ -70,7 +57,7 @@ Json point_json(Json params, const scenarios::PointResult& point, const std::str
 
 Json document(const std::string& name, bool passed, Json points) {
   Json json;
-  json["format"] = format_version;
+  json["format"] = results_format;
   json["name"] = name;
   json["passed"] = passed;
   json["points"] = std::move(points);

@@ -6,6 +6,8 @@
 
 namespace hcasim::tools {
 
+inline constexpr int results_format = 1;
+
 // The text of results.json, which docs/command.md describes.
 std::string results_json(const Outcome& outcome);
 // The same for `hcasim exec`, whose one point is the program.

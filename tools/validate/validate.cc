@@ -12,7 +12,7 @@
 #include "scenarios/engine/load/error.h"
 #include "tools/command/out_folder.h"
 #include "tools/command/point_pool.h"
-#include "tools/report/atomic_file.h"
+#include "tools/report/write_reports.h"
 #include "tools/validate/rule_names.h"
 #include "tools/validate/validation.h"
 
@@ -103,8 +103,7 @@ ExitStatus validate_command(const ValidateArguments& arguments) {
   validation.outcomes = runner.run(cases, arguments.jobs.value_or(available_cores()));
   fmt::print("{}", validation_text(validation));
   if (arguments.out) {
-    write_atomically(std::filesystem::path{*arguments.out} / "results.json",
-                     validation_json(validation));
+    write_reports(*arguments.out, validation_json(validation), validation_sheet(validation));
   }
   return validation.passed() ? ExitStatus::passed : ExitStatus::failed;
 }

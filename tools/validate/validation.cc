@@ -7,6 +7,7 @@
 #include <set>
 
 #include "tools/report/finding_json.h"
+#include "tools/report/results_json.h"
 #include "tools/report/wrap.h"
 
 namespace hcasim::tools {
@@ -121,6 +122,24 @@ nlohmann::ordered_json case_json(const Validation& validation, const CaseOutcome
           {"findings", findings}};
 }
 
+Sheet::Row case_row(const Validation& validation, const CaseOutcome& outcome) {
+  Sheet::Row row{.label = outcome.listed.name,
+                 .params = {{"case", outcome.listed.name}},
+                 .figures = {{"requests", std::to_string(outcome.requests)},
+                             {"completions", std::to_string(outcome.completions)}},
+                 .failures = outcome.failures,
+                 .notes = outcome.output};
+  for (const std::string_view rule : rules_broken(outcome)) {
+    row.rules.emplace_back(rule);
+    std::vector<std::string>& list = validation.allows(rule, outcome) ? row.notes : row.failures;
+    std::set<std::string> seen;
+    for (const std::string& finding : findings_in_full(outcome, rule)) {
+      if (seen.insert(gist_of(finding)).second) list.push_back(finding);
+    }
+  }
+  return row;
+}
+
 }  // namespace
 
 bool matches_case(std::string_view pattern, std::string_view name) {
@@ -156,7 +175,7 @@ std::string validation_text(const Validation& validation) {
 }
 
 std::string validation_json(const Validation& validation) {
-  nlohmann::ordered_json json{{"format", 1},
+  nlohmann::ordered_json json{{"format", results_format},
                               {"name", "validate " + validation.device},
                               {"provider", validation.listing.provider.string()},
                               {"not_checked", validation.unchecked},
@@ -165,6 +184,14 @@ std::string validation_json(const Validation& validation) {
     json["points"].push_back(case_json(validation, outcome));
   }
   return json.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + '\n';
+}
+
+Sheet validation_sheet(const Validation& validation) {
+  Sheet sheet{"validate " + validation.device};
+  for (const CaseOutcome& outcome : validation.outcomes) {
+    sheet.rows.push_back(case_row(validation, outcome));
+  }
+  return sheet;
 }
 
 }  // namespace hcasim::tools

@@ -1,6 +1,7 @@
-// What `hcasim validate` has found, and its two reports.
+// What `hcasim validate` has found, and its reports.
 #pragma once
 
+#include "tools/report/sheet.h"
 #include "tools/validate/case_run.h"
 
 namespace hcasim::tools {
@@ -28,5 +29,6 @@ struct Validation {
 
 std::string validation_text(const Validation& validation);
 std::string validation_json(const Validation& validation);
+Sheet validation_sheet(const Validation& validation);
 
 }  // namespace hcasim::tools
