@@ -2,6 +2,7 @@ hcasim_layer(tools)
 target_link_libraries(hcasim_tools PUBLIC hcasim::scenarios PRIVATE nlohmann_json::nlohmann_json)
 
 add_subdirectory(accuracy)
+add_subdirectory(baseline)
 add_subdirectory(calibrate)
 add_subdirectory(command)
 add_subdirectory(exec)
