@@ -14,6 +14,10 @@ inline Lid destination_of(const Packet& packet) {
                                             : ib::destination_of(packet);
 }
 
+inline Lid source_of(const Packet& packet) {
+  return packet.protocol == Protocol::iwarp ? iwarp::source_of(packet) : ib::source_of(packet);
+}
+
 // How many bytes' time it takes on a link.
 inline std::uint32_t wire_size(const Packet& packet) {
   return packet.protocol == Protocol::iwarp ? iwarp::wire_size(packet) : ib::wire_size(packet);

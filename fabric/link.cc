@@ -51,7 +51,10 @@ Time Link::send(Packet&& packet) {
   // Serialisation thus counts once, on the last hop, and a wait in a switch lies between spans.
   const Time due = (far_end_ == FarEnd::card ? free_at_ : now + switch_latency_) + cable_delay_;
   if (packet.work != sim::WorkId::none) {
-    simulation_.spans.emit({packet.work, sim::Activity::wire, packet.leg, now, due});
+    const sim::Step hop =
+        far_end_ == FarEnd::card ? sim::Step::hop_to_card : sim::Step::hop_to_switch;
+    simulation_.spans.emit({packet.work, sim::Activity::wire, packet.leg, hop,
+                            raw(framing::source_of(packet)), now, due});
   }
 
   buffer_.push({std::move(packet), due, needed});

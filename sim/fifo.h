@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sim/invariant.h"
+#include "sim/probe.h"
 #include "sim/queue.h"
 #include "sim/stage.h"
 
@@ -31,15 +32,20 @@ class Fifo {
   void push(T item, Time ready) {
     invariant(!full(), "a producer waits for room in a FIFO");
     entries_.push({std::move(item), ready});
+    level_.emit(entries_.size());
     if (entries_.size() == 1) consumer_->wake();
   }
 
   void pop() {
     const bool was_full = full();
     entries_.pop();
+    level_.emit(entries_.size());
     if (!was_full) return;
     for (Stage* producer : producers_) producer->wake();
   }
+
+  // The size, after each change.
+  Probe<std::size_t>& level() { return level_; }
 
  private:
   struct Entry {
@@ -51,6 +57,7 @@ class Fifo {
   Queue<Entry> entries_;
   Stage* consumer_ = nullptr;
   std::vector<Stage*> producers_;
+  Probe<std::size_t> level_;
 };
 
 }  // namespace hcasim::sim

@@ -27,10 +27,54 @@ enum class Leg : std::uint8_t {
   send_completion  // the report to its sender
 };
 
+// The same in detail.
+enum class Step : std::uint8_t {
+  doorbell_write,
+  wqe_read,
+  table_read,  // for a cache
+  payload_read,
+  receive_wqe_read,
+  payload_write,
+  cq_record_read,
+  cqe_write,
+  interrupt,
+
+  doorbell_decode,
+  wqe_decode,
+  cache_fill,
+  key_handover,
+  request_build,
+  reply_build,
+  transmit,
+  receive,
+  retire,
+  cqe_build,
+
+  hop_to_switch,
+  hop_to_card,
+
+  page_list_read,
+  bind,
+  fast_register,
+  invalidate,
+  ordering_stall,
+};
+
+constexpr Activity activity_of(Step step) {
+  if (step <= Step::interrupt) return Activity::pcie;
+  if (step <= Step::cqe_build) return Activity::card;
+  if (step <= Step::hop_to_card) return Activity::wire;
+  if (step <= Step::fast_register) return Activity::registration;
+  return step == Step::invalidate ? Activity::invalidation : Activity::ordering_stall;
+}
+
+// It may be stated before it begins, or after it has ended.
 struct Span {
   WorkId work;
   Activity activity;
   Leg leg;
+  Step step;
+  std::uint16_t lid;  // of the node that takes the step or, on the wire, that sent the packet
   Time begin;
   Time end;
 };

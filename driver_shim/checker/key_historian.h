@@ -38,6 +38,13 @@ class KeyHistorian {
   // made, and the name holds for its entry of the table, whichever bits of a key select that.
   void name_qp(hca::Lid lid, hca::Qpn qpn, std::string name);
   void name_newest_key(hca::Lid lid, std::string name);
+  const std::map<hca::Qpn, std::string>& qp_names(hca::Lid lid) const {
+    return cards_.at(lid).qp_names;
+  }
+  // By index in the table.
+  const std::map<std::uint32_t, std::string>& key_names(hca::Lid lid) const {
+    return cards_.at(lid).key_names;
+  }
   // Times and cycles count from here. Anything earlier is said to have happened during set-up.
   void count_time_from(Time origin) { origin_ = origin; }
 

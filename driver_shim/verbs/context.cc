@@ -88,7 +88,8 @@ Result<FastRegistration> Context::map_pages(const PageList& list, host::VirtualA
     page_scratch_.push_back(host::SimulatedAddressSpace::translate(start));
   }
   write_page_list(list, page_scratch_);
-  sim::sleep_for(cpu().map_page * static_cast<std::int64_t>(page_scratch_.size()));
+  host().spend(host::CpuTask::map_pages,
+               cpu().map_page * static_cast<std::int64_t>(page_scratch_.size()));
   return FastRegistration{key, access, list.bus_address, raw(address), length, log_host_page_size};
 }
 
@@ -255,6 +256,7 @@ std::optional<AsyncEvent> Context::wait_for_async_event(Time deadline) {
 void Context::on_completion_event(Cqn cqn) {
   const auto found = cqs_.find(cqn);
   if (found == cqs_.end()) return;
+  host_.note_busy(host::CpuTask::interrupt, cpu().interrupt);
   found->second->on_event(host_.now() + cpu().interrupt);
   activity_.notify();
 }

@@ -10,7 +10,7 @@ std::optional<Completion> Cq::poll() {
   Observer* const observer = context_.observer();
   std::optional<Completion> completion =
       observer == nullptr ? take_completion() : take_observed(*observer);
-  if (completion) sim::sleep_for(context_.cpu().poll);
+  if (completion) context_.host().spend(host::CpuTask::poll, context_.cpu().poll);
   return completion;
 }
 

@@ -35,5 +35,6 @@ inline constexpr std::uint32_t max_packet_credits =
 inline Lid destination_of(const Packet& packet) {
   return Lrh::from(packet.header).get<Lrh::dlid>();
 }
+inline Lid source_of(const Packet& packet) { return Lrh::from(packet.header).get<Lrh::slid>(); }
 
 }  // namespace hcasim::fabric::ib

@@ -48,5 +48,8 @@ inline std::uint32_t wire_size(const Packet& packet) {
 inline Lid destination_of(const Packet& packet) {
   return Ethernet::from(packet.header).get<Ethernet::destination>();
 }
+inline Lid source_of(const Packet& packet) {
+  return Ethernet::from(packet.header).get<Ethernet::source>();
+}
 
 }  // namespace hcasim::fabric::iwarp

@@ -136,8 +136,8 @@ class Cache {
   void trace_wait(const Turn& turn, Time ready) const {
     const bool on_card = chip_.traits().table_memory != nullptr;
     const Time crossed = on_card ? turn.now : std::max(turn.now, ready - fill_time());
-    chip_.trace(turn, sim::Activity::pcie, turn.now, crossed);
-    chip_.trace(turn, sim::Activity::card, crossed, ready);
+    chip_.trace(turn, sim::Step::table_read, turn.now, crossed);
+    chip_.trace(turn, sim::Step::cache_fill, crossed, ready);
   }
 
   Chip& chip_;

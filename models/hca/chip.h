@@ -50,9 +50,10 @@ struct Chip {
     }
   }
 
-  void trace(const Turn& turn, sim::Activity activity, Time begin, Time end) const {
+  void trace(const Turn& turn, sim::Step step, Time begin, Time end) const {
     if (turn.work == sim::WorkId::none || begin >= end) return;
-    simulation.spans.emit({turn.work, activity, turn.leg, begin, end});
+    simulation.spans.emit(
+        {turn.work, sim::activity_of(step), turn.leg, step, raw(lid), begin, end});
   }
 
   sim::Simulation& simulation;

@@ -112,7 +112,7 @@ void Core::complete_receive(QueuePair& qp, Completion completion, const Turn& tu
   }
 
   const Time built = chip.after(ready, chip.config.completion.latency);
-  chip.trace(turn, sim::Activity::card, ready, built);
+  chip.trace(turn, sim::Step::cqe_build, ready, built);
   pipeline.receive_completions.push({QpRef{qp}, cq, completion, turn.work}, built);
 }
 

@@ -80,7 +80,10 @@ Progress DataMover::move(Turn& turn, Direction direction, const KeyedMemory& mem
     } else {
       transfer.finished = chip_.pcie.write(found.address, transfer.buffer, at, length);
     }
-    chip_.trace(turn, sim::Activity::pcie, turn.now, transfer.finished);
+    chip_.trace(
+        turn,
+        direction == Direction::from_host ? sim::Step::payload_read : sim::Step::payload_write,
+        turn.now, transfer.finished);
     transfer.moved += length;
   }
   return Progress::done;

@@ -35,6 +35,7 @@ struct Engine::Parts {
   Parts(Chip chip, fabric::Port& port)
       : core{std::move(chip)}, transport{make_transport(core, port)} {
     core.transport = transport.get();
+    for (const FifoLevel& fifo : core.pipeline.levels()) core.chip.probes.fifos.push_back(fifo);
   }
 
   Core core;

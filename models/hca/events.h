@@ -1,7 +1,10 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <string_view>
 #include <variant>
+#include <vector>
 
 #include "models/hca/key_rules.h"
 #include "sim/probe.h"
@@ -82,6 +85,35 @@ struct ReceiveUnlinked {
   std::uint32_t next_slot;  // where the card will look next
 };
 
+// The stages of the pipeline. Both transports have them all.
+enum class Block : std::uint8_t {
+  doorbell,
+  wqe_fetch,
+  keys,
+  requester,
+  reply,
+  transmit,
+  receive,
+  retire,
+  flush,
+  completion,
+  events,
+  timers,  // never occupied
+};
+
+// A stage can take no other item. This begins now or later, and overlaps no other of the stage's.
+struct StageOccupied {
+  Block stage;
+  bool stalled;  // it waits, as for a cache line, and will then try the same item again
+  Time begin;
+  Time end;
+};
+
+struct FifoLevel {
+  std::string_view name;
+  sim::Probe<std::size_t>* probe;
+};
+
 struct Probes {
   sim::Probe<KeyChanged> key_changed;
   sim::Probe<KeyRefused> key_refused;
@@ -89,6 +121,8 @@ struct Probes {
   sim::Probe<CacheMissed> cache_missed;
   sim::Probe<QpStateChanged> qp_state_changed;
   sim::Probe<ReceiveUnlinked> receive_unlinked;
+  sim::Probe<StageOccupied> stage_occupied;
+  std::vector<FifoLevel> fifos;  // complete once the card is built
 };
 
 }  // namespace hcasim::hca

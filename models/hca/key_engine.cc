@@ -19,7 +19,7 @@ KeyOutcome KeyEngine::bind(Turn& turn, KeyUser user, const Bind& request) {
     KeyEntry unbound = emptied(window.entry);
     unbound.key = request.window;
     change(KeyChange::unbound, window.index, unbound, user.qpn);
-    return occupy(turn, sim::Activity::registration, chip_.config.bind, drained);
+    return occupy(turn, sim::Step::bind, chip_.config.bind, drained);
   }
 
   std::optional<Slot> region = load(turn, chip_.formats.key_index(request.region));
@@ -36,7 +36,7 @@ KeyOutcome KeyEngine::bind(Turn& turn, KeyUser user, const Bind& request) {
   keys_.store(region->index, region->entry);
   change(KeyChange::bound, window.index, bound(window.entry, region->entry, user, request),
          user.qpn);
-  return occupy(turn, sim::Activity::registration, chip_.config.bind, drained);
+  return occupy(turn, sim::Step::bind, chip_.config.bind, drained);
 }
 
 KeyOutcome KeyEngine::fast_register(Turn& turn, KeyUser user, bool privileged,
@@ -57,7 +57,7 @@ KeyOutcome KeyEngine::fast_register(Turn& turn, KeyUser user, bool privileged,
   if (request.source == PageSource::table) translations_.drop(entry.pages, entry.length);
   change(KeyChange::fast_registered, region->index, entry, user.qpn);
   const Cycles cost{raw(chip_.config.fast_register) + pages * raw(chip_.config.fast_register_page)};
-  return occupy(turn, sim::Activity::registration, cost, turn.now);
+  return occupy(turn, sim::Step::fast_register, cost, turn.now);
 }
 
 KeyOutcome KeyEngine::invalidate(Turn& turn, KeyUser user, Key key, std::optional<Lid> peer) {
@@ -74,7 +74,7 @@ KeyOutcome KeyEngine::invalidate(Turn& turn, KeyUser user, Key key, std::optiona
   const Time drained = vacate(*old);
   change(peer ? KeyChange::invalidated_remotely : KeyChange::invalidated_locally, slot.index,
          emptied(slot.entry), user.qpn, peer.value_or(Lid{}));
-  return occupy(turn, sim::Activity::invalidation, chip_.config.invalidate, drained);
+  return occupy(turn, sim::Step::invalidate, chip_.config.invalidate, drained);
 }
 
 KeyCommandResult KeyEngine::install(std::uint32_t index, const KeyEntry& entry) {
@@ -143,10 +143,10 @@ void KeyEngine::change(KeyChange what, std::uint32_t index, const KeyEntry& entr
   chip_.probes.key_changed.emit({chip_.now(), chip_.cycle(), what, index, entry, qpn, peer});
 }
 
-KeyOutcome KeyEngine::occupy(const Turn& turn, sim::Activity activity, Cycles cost, Time drained) {
+KeyOutcome KeyEngine::occupy(const Turn& turn, sim::Step step, Cycles cost, Time drained) {
   const Time begin = std::max(turn.now, free_at_);
   free_at_ = std::max(chip_.after(begin, cost), chip_.clock.align(drained));
-  chip_.trace(turn, activity, begin, free_at_);
+  chip_.trace(turn, step, begin, free_at_);
   return {Progress::done, free_at_};
 }
 

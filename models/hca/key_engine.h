@@ -50,7 +50,7 @@ class KeyEngine {
   Time vacate(Tenancy& old);
   void change(KeyChange what, std::uint32_t index, const KeyEntry& entry, Qpn qpn = {},
               Lid peer = {});
-  KeyOutcome occupy(const Turn& turn, sim::Activity activity, Cycles cost, Time drained);
+  KeyOutcome occupy(const Turn& turn, sim::Step step, Cycles cost, Time drained);
 
   Chip& chip_;
   KeyTable& keys_;

@@ -29,16 +29,17 @@ Progress scatter(Core& core, Turn& turn, const QueuePair& qp, std::uint32_t offs
   return core.mover.write(turn, target, payload);
 }
 
-Time ready_to_transmit(const Chip& chip, const Turn& turn, const StageTiming& builder,
-                       const Transfer& payload) {
+Time ready_to_transmit(const Chip& chip, const Turn& turn, Block builder, const Transfer& payload) {
   const Config& config = chip.config;
+  const bool is_request = builder == Block::requester;
+  const StageTiming& timing = is_request ? config.requester : config.reply;
   const std::uint32_t inlined = payload.begin;
-  const Time built = chip.after(turn.now, latency_with_copy(builder, inlined, config.inline_copy));
+  const Time built = chip.after(turn.now, latency_with_copy(timing, inlined, config.inline_copy));
   const Time whole = std::max(built, payload.finished);
   const Time ready =
       chip.after(whole, latency_with_copy(config.transmit, payload.end, config.packet_copy));
-  chip.trace(turn, sim::Activity::card, turn.now, built);
-  chip.trace(turn, sim::Activity::card, whole, ready);
+  chip.trace(turn, is_request ? sim::Step::request_build : sim::Step::reply_build, turn.now, built);
+  chip.trace(turn, sim::Step::transmit, whole, ready);
   return ready;
 }
 

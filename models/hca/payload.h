@@ -16,9 +16,8 @@ Progress gather(Core& core, Turn& turn, const QueuePair& qp, const SendWqe& wqe,
 Progress scatter(Core& core, Turn& turn, const QueuePair& qp, std::uint32_t offset,
                  Transfer& payload);
 
-// When a packet that `builder` takes up in this turn has its whole payload, and has come through
-// the transmit stage to the link.
-Time ready_to_transmit(const Chip& chip, const Turn& turn, const StageTiming& builder,
-                       const Transfer& payload);
+// When a packet that `builder`, the requester or the reply stage, takes up in this turn has its
+// whole payload, and has come through the transmit stage to the link.
+Time ready_to_transmit(const Chip& chip, const Turn& turn, Block builder, const Transfer& payload);
 
 }  // namespace hcasim::hca

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "fabric/packet.h"
 #include "models/hca/deadlines.h"
@@ -73,6 +74,22 @@ struct Pipeline {
 
   void raise(const PendingEvent& event, Time now) {
     if (!events.full()) events.push(event, now);
+  }
+
+  std::vector<FifoLevel> levels() {
+    return {{"doorbells", &doorbells.level()},
+            {"qps_to_fetch", &to_fetch.level()},
+            {"qps_to_execute", &to_execute.level()},
+            {"key_jobs", &key_jobs.level()},
+            {"requests", &requests.level()},
+            {"loopback", &loopback.level()},
+            {"qps_to_reply", &to_reply.level()},
+            {"replies", &replies.level()},
+            {"qps_to_retire", &to_retire.level()},
+            {"qps_to_flush", &to_flush.level()},
+            {"send_completions", &send_completions.level()},
+            {"receive_completions", &receive_completions.level()},
+            {"events", &events.level()}};
   }
 
   sim::Fifo<PendingDoorbell> doorbells;

@@ -14,6 +14,7 @@ class QpList {
   explicit QpList(bool QueuePair::*is_listed) : is_listed_{is_listed} {}
 
   void set_consumer(sim::Stage& stage) { turns_.set_consumer(stage); }
+  sim::Probe<std::size_t>& level() { return turns_.level(); }
 
   Time ready_at() const { return turns_.ready_at(); }
   QueuePair& front() { return *turns_.front(); }

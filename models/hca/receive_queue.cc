@@ -55,7 +55,7 @@ Progress ReceiveFetcher::await_refill(Turn& turn, ReceiveQueue& queue,
   const Progress progress = refill(turn, queue, context);
   if (progress != Progress::done) return progress;
   turn.retry_at = queue.refilled_at;
-  chip_.trace(turn, sim::Activity::pcie, turn.now, queue.refilled_at);
+  chip_.trace(turn, sim::Step::receive_wqe_read, turn.now, queue.refilled_at);
   return Progress::stalled;
 }
 

@@ -44,6 +44,7 @@ void Pcie::mmio_write(std::uint32_t bar, std::uint64_t offset, ConstBytes data) 
   const auto size = static_cast<std::uint32_t>(data.size());
   Store store{link_->mmio_write(now, offset, size), {bar, offset, size, now}};
   std::ranges::copy(data, store.write.bytes.begin());
+  issued_.emit({BusTransfer::Kind::mmio_write, store.arrival});
   stores_.push(store);
   if (stores_.size() == 1) wake();
 }
@@ -69,6 +70,7 @@ Time Pcie::read(BusAddress address, sim::BufferRef into, std::uint32_t offset,
                 std::uint32_t length) {
   check_burst(into, offset, length);
   const BusTiming::ReadTimes times = link_->dma_read(scheduler().now(), raw(address), length);
+  issued_.emit({BusTransfer::Kind::dma_read, times.completed});
   reads_.push({times.requested, {address, std::move(into), offset, length}});
   if (reads_.size() == 1) wake();
   return times.completed;
@@ -87,6 +89,7 @@ Time Pcie::interrupt(std::uint32_t vector) {
 Time Pcie::post(Burst burst, std::uint32_t vector) {
   const std::uint32_t length = burst.length;
   const Time arrival = link_->dma_write(scheduler().now(), raw(burst.address), length);
+  issued_.emit({BusTransfer::Kind::dma_write, arrival});
   writes_.push({arrival, std::move(burst), bytes_written_, vector});
   bytes_written_ += length;
   if (writes_.size() == 1) wake();

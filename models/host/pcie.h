@@ -25,6 +25,13 @@ struct DmaWritten {
   ConstBytes bytes;  // which last only for the event
 };
 
+// Something has been issued, and is under way until `end`.
+struct BusTransfer {
+  enum class Kind : std::uint8_t { mmio_write, dma_read, dma_write };  // an interrupt is a write
+  Kind kind;
+  Time end;
+};
+
 // The slot between a host and one card. Construct it before the card's stages, which may then use
 // a read's buffer at the very time that read() returned.
 //
@@ -66,6 +73,7 @@ class Pcie final : private sim::Stage {
   Time writes_sent_at() const { return link_->writes_end(); }
 
   sim::Probe<DmaWritten>& written() { return written_; }
+  sim::Probe<BusTransfer>& issued() { return issued_; }
 
  private:
   struct Burst {
@@ -109,6 +117,7 @@ class Pcie final : private sim::Stage {
   std::uint64_t bytes_written_ = 0;
   std::map<std::uint32_t, std::function<void()>> interrupt_handlers_;
   sim::Probe<DmaWritten> written_;
+  sim::Probe<BusTransfer> issued_;
 };
 
 }  // namespace hcasim::host

@@ -25,7 +25,7 @@ class Context final : public verbs::Context {
   // The store costs the calling thread its CPU time first.
   template <typename Doorbell>
   void ring(const Doorbell& doorbell) {
-    sim::sleep_for(cpu().doorbell);
+    host().spend(host::CpuTask::doorbell, cpu().doorbell);
     host().pcie().mmio_write(register_bar, Doorbell::offset, doorbell.bytes);
     report_doorbell(verbs::DoorbellPage::uar, Doorbell::offset % host::page_size, doorbell.bytes);
   }

@@ -32,10 +32,10 @@ Errno Qp::write_sends(std::span<const SendRequest> list) {
   for (const SendRequest& request : list) {
     if (const Errno fault = check(request); fault != Errno::ok) return fault;
   }
-  sim::sleep_for(context_.cpu().post_call);
+  context_.host().spend(host::CpuTask::post_send, context_.cpu().post_call);
   bool flush = false;
   for (const SendRequest& request : list) {
-    sim::sleep_for(context_.cpu().post_request);
+    context_.host().spend(host::CpuTask::post_send, context_.cpu().post_request);
     const driver::Pbl pages =
         request.opcode == Opcode::fast_reg ? context_.place_pages(request.fast_reg) : driver::Pbl{};
     flush = flush || sends_.needs_another_flush();
@@ -74,7 +74,7 @@ Errno Qp::check_data(const SendRequest& request) const {
 
 Errno Qp::write_receive(const verbs::ReceiveRequest& request) {
   if (receive_room() == 0 || request.local.size() > capacity().receive_sges) return Errno::enomem;
-  sim::sleep_for(context_.cpu().post_receive);
+  context_.host().spend(host::CpuTask::post_receive, context_.cpu().post_receive);
   const bool flush = receives_.needs_another_flush();
   receives_.push(request);
   return flush ? context_.kernel().flush_again(number(), hca::WorkQueue::receive) : Errno::ok;

@@ -98,7 +98,7 @@ std::optional<Commands::Reply> Commands::poll(Time deadline) {
 std::optional<Commands::Reply> Commands::await_event(Time deadline) {
   if (replied_.wait_for(
           "a command", [this] { return reply_.has_value(); }, deadline)) {
-    sim::sleep_for(host_.cpu().interrupt);
+    host_.spend(host::CpuTask::interrupt, host_.cpu().interrupt);
   }
   return reply_;
 }

@@ -28,7 +28,7 @@ class Doorbells {
   // Write combining makes one burst of the stores.
   void push(ConstBytes chunks) {
     const auto count = static_cast<std::int64_t>(chunks.size() / wqe_chunk_bytes);
-    sim::sleep_for(host_.cpu().blueflame_chunk * count);
+    host_.spend(host::CpuTask::doorbell, host_.cpu().blueflame_chunk * count);
     host_.pcie().mmio_write(uar_bar, context_.blueflame_page + blueflame_offset_, chunks);
     owner_.report_doorbell(verbs::DoorbellPage::blueflame, blueflame_offset_, chunks);
     blueflame_offset_ ^= blueflame_bytes();
@@ -37,7 +37,7 @@ class Doorbells {
  private:
   template <typename Doorbell>
   void store(const Doorbell& doorbell) {
-    sim::sleep_for(host_.cpu().doorbell);
+    host_.spend(host::CpuTask::doorbell, host_.cpu().doorbell);
     host_.pcie().mmio_write(uar_bar, context_.uar_page + Doorbell::offset, doorbell.bytes);
     owner_.report_doorbell(verbs::DoorbellPage::uar, Doorbell::offset, doorbell.bytes);
   }

@@ -81,7 +81,9 @@ Errno Qp::write_sends(std::span<const SendRequest> list) {
   for (const SendRequest& request : list) {
     const bool is_first = &request == &list.front();
     const bool is_last = &request == &list.back();
-    sim::sleep_for(context_.cpu().post_request + (is_first ? context_.cpu().post_call : Time{0}));
+    context_.host().spend(
+        host::CpuTask::post_send,
+        context_.cpu().post_request + (is_first ? context_.cpu().post_call : Time{0}));
 
     WqeBuilder wqe{format_, request, sends_.head(), context_.memory()};
     const bool pushed = blueflame_ && list.size() == 1 && wqe.suits_blueflame() &&
@@ -98,7 +100,7 @@ Errno Qp::write_sends(std::span<const SendRequest> list) {
     }
     sends_.stamp_ahead();
   }
-  if (!list.empty()) sim::sleep_for(context_.cpu().post_return);
+  if (!list.empty()) context_.host().spend(host::CpuTask::post_send, context_.cpu().post_return);
   return Errno::ok;
 }
 
@@ -125,7 +127,7 @@ Errno Qp::write_receive(const verbs::ReceiveRequest& request) {
   if (receives_->room() == 0 || request.local.size() > capacity().receive_sges)
     return Errno::enomem;
   if (!lengths_fit(request.local)) return Errno::einval;
-  sim::sleep_for(context_.cpu().post_receive);
+  context_.host().spend(host::CpuTask::post_receive, context_.cpu().post_receive);
   receives_->push(request);
   return Errno::ok;
 }

@@ -38,7 +38,7 @@ verbs::Errno Srq::write_receive(const verbs::ReceiveRequest& request) {
   if (room_ == 0) return verbs::Errno::enomem;
   if (!lengths_fit(request.local)) return verbs::Errno::einval;
   --room_;  // before the sleep, since the threads of several QPs may post
-  sim::sleep_for(context_.cpu().post_receive);
+  context_.host().spend(host::CpuTask::post_receive, context_.cpu().post_receive);
   write_scatter_list(context_.memory(), address_of(head_) + SrqLinkSegment::size, list_bytes,
                      request.local);
   slots_[head_].id = request.id;

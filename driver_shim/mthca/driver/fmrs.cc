@@ -59,7 +59,8 @@ Result<Key> Keys::map_fmr(Key key, std::span<const host::BusAddress> pages, std:
 
   // Writing the entry costs as much as two pages.
   const Key mapped = entry.key;
-  sim::sleep_for(core_.host().cpu().map_page * static_cast<std::int64_t>(pages.size() + 2));
+  core_.host().spend(host::CpuTask::map_pages,
+                     core_.host().cpu().map_page * static_cast<std::int64_t>(pages.size() + 2));
   return mapped;
 }
 

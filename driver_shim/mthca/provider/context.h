@@ -34,7 +34,7 @@ class Context final : public verbs::Context {
   // Costs the calling thread its CPU time first.
   template <typename Doorbell>
   void ring(const Doorbell& doorbell) {
-    sim::sleep_for(cpu().doorbell);
+    host().spend(host::CpuTask::doorbell, cpu().doorbell);
     host().pcie().mmio_write(uar_bar, info().uar_page + Doorbell::offset, doorbell.bytes);
     report_doorbell(verbs::DoorbellPage::uar, Doorbell::offset, doorbell.bytes);
   }

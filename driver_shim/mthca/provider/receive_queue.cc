@@ -64,7 +64,7 @@ void ReceiveQueue::post(Receives list) {
   if (!ring_formed_ && !context_.links_late()) form_ring();
   Credits credits{context_, raw(qpn_)};
   for (const verbs::ReceiveRequest& request : list) {
-    sim::sleep_for(context_.cpu().post_receive);
+    context_.host().spend(host::CpuTask::post_receive, context_.cpu().post_receive);
     const std::uint32_t address = slots_.address(posted_.head());
     const std::uint8_t units =
         slots_.write_scatter_list(address, request.local, !context_.is_tavor());

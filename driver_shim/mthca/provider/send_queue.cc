@@ -47,7 +47,7 @@ void SendQueue::form_ring() {
 void SendQueue::post(std::span<const verbs::SendRequest> list) {
   if (list.empty()) return;
   if (!context_.is_tavor() && !ring_formed_) form_ring();
-  sim::sleep_for(context_.cpu().post_call);
+  context_.host().spend(host::CpuTask::post_send, context_.cpu().post_call);
   const std::size_t limit = context_.is_tavor() ? list.size() : SendDoorbell::arbel_max_wqes;
   while (!list.empty()) {
     const std::size_t count = std::min(list.size(), limit);
@@ -75,7 +75,7 @@ void SendQueue::post_with_one_doorbell(std::span<const verbs::SendRequest> list)
 }
 
 std::uint8_t SendQueue::push(const verbs::SendRequest& request, bool has_doorbell) {
-  sim::sleep_for(context_.cpu().post_request);
+  context_.host().spend(host::CpuTask::post_send, context_.cpu().post_request);
   const std::uint32_t address = slots_.address(posted_.head());
   WqeSetting setting{spec_, context_.attributes().lid, head()};
   if (vectors_) {

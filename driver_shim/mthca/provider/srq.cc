@@ -35,7 +35,7 @@ Errno Srq::write_receives(Receives list) {
 
   Credits credits{context_, raw(number())};
   for (const verbs::ReceiveRequest& request : list) {
-    sim::sleep_for(context_.cpu().post_receive);
+    context_.host().spend(host::CpuTask::post_receive, context_.cpu().post_receive);
     const std::uint32_t address = slots_.address(first_free_);
     slots_.write_scatter_list(address, request.local, true);
     entries_[first_free_].id = request.id;

@@ -21,7 +21,8 @@ bool was_scattered(const Arrival& arrival) {
 
 }  // namespace
 
-ReceiveStage::ReceiveStage(Core& core, fabric::Port& port) : PipelineStage{core}, port_{port} {
+ReceiveStage::ReceiveStage(Core& core, fabric::Port& port)
+    : PipelineStage{core, Block::receive}, port_{port} {
   pipeline_.loopback.set_consumer(*this);
   pipeline_.receive_completions.add_producer(*this);
 }
@@ -69,7 +70,7 @@ void ReceiveStage::begin(Time now) {
   working_ = true;
   from_loopback_ = arrived != port_.arrival();
   const fabric::Packet& taken = packet();
-  chip_.trace({now, taken.work, taken.leg}, sim::Activity::card, arrived,
+  chip_.trace({now, taken.work, taken.leg}, sim::Step::receive, arrived,
               chip_.clock.align(due_at()));
 
   if (!chip_.link_up) return;

@@ -16,7 +16,7 @@ bool is_built_again(const Reply& reply, const ResponderState& state) {
 
 }  // namespace
 
-ReplyStage::ReplyStage(Core& core) : PipelineStage{core} {
+ReplyStage::ReplyStage(Core& core) : PipelineStage{core, Block::reply} {
   pipeline_.to_reply.set_consumer(*this);
   pipeline_.replies.add_producer(*this);
 }
@@ -93,7 +93,7 @@ void ReplyStage::build_packet(const Turn& turn, QueuePair& qp) {
   if (is_last && reply.operation == wire::Operation::read_response)
     outgoing.gap = chip_.config.read_gap;
   pipeline_.replies.push(std::move(outgoing),
-                         ready_to_transmit(chip_, turn, chip_.config.reply, payload));
+                         ready_to_transmit(chip_, turn, Block::reply, payload));
   ++reply.packets_built;
   if (reply.operation != wire::Operation::ack) {
     qp.responder.answered = std::max(qp.responder.answered, reply.psn + reply.packets_built);

@@ -67,7 +67,7 @@ RequesterStage::Step RequesterStage::build_packet(Turn& turn, QueuePair& qp, Sen
                            .gap = ends_reliable_send ? chip_.config.send_gap : Cycles{}};
   outgoing.packet.work = turn.work;
   pipeline_.requests.push(std::move(outgoing),
-                          ready_to_transmit(chip_, turn, chip_.config.requester, payload));
+                          ready_to_transmit(chip_, turn, Block::requester, payload));
   return Step::advanced;
 }
 

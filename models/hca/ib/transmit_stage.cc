@@ -8,7 +8,8 @@
 
 namespace hcasim::hca::ib {
 
-TransmitStage::TransmitStage(Core& core, fabric::Port& port) : PipelineStage{core}, port_{port} {
+TransmitStage::TransmitStage(Core& core, fabric::Port& port)
+    : PipelineStage{core, Block::transmit}, port_{port} {
   pipeline_.requests.set_consumer(*this);
   pipeline_.replies.set_consumer(*this);
   pipeline_.loopback.add_producer(*this);

@@ -5,7 +5,7 @@
 namespace hcasim::hca::iwarp {
 
 ReceiveStage::ReceiveStage(Stack& stack, Negotiation& negotiation, fabric::Port& port)
-    : PipelineStage{stack.core}, segments_{stack, negotiation}, port_{port} {
+    : PipelineStage{stack.core, Block::receive}, segments_{stack, negotiation}, port_{port} {
   pipeline_.loopback.set_consumer(*this);
   pipeline_.receive_completions.add_producer(*this);
   pipeline_.key_jobs.add_producer(*this);
@@ -41,7 +41,7 @@ void ReceiveStage::begin(Time now) {
   const Time arrived = first_arrival();
   from_loopback_ = arrived != port_.arrival();
   const fabric::Packet& packet = from_loopback_ ? pipeline_.loopback.front() : port_.front();
-  chip_.trace({now, packet.work, packet.leg}, sim::Activity::card, arrived,
+  chip_.trace({now, packet.work, packet.leg}, sim::Step::receive, arrived,
               chip_.after(arrived, chip_.config.receive.latency));
 
   if (!chip_.link_up || chip_.failed) return;

@@ -85,7 +85,7 @@ RequestStage::Step RequestStage::build_packet(Turn& turn, QueuePair& qp, SendReq
   stack_.requests.take();
   ++qp.send.packets_queued;
   stack_.tcp.send(*connection, std::move(packet), {.push = fpdu.last}, Outgoing::Kind::request,
-                  ready_to_transmit(chip_, turn, chip_.config.requester, payload));
+                  ready_to_transmit(chip_, turn, Block::requester, payload));
   outbound.offset += size;
   if (fpdu.last) await_answer(*connection, request);
   return Step::advanced;

@@ -7,7 +7,8 @@
 
 namespace hcasim::hca::iwarp {
 
-ResponseStage::ResponseStage(Stack& stack) : PipelineStage{stack.core}, stack_{stack} {
+ResponseStage::ResponseStage(Stack& stack)
+    : PipelineStage{stack.core, Block::reply}, stack_{stack} {
   pipeline_.to_reply.set_consumer(*this);
   stack_.responses.set_producer(*this);
 }
@@ -72,7 +73,7 @@ void ResponseStage::build_segment(const Turn& turn, Connection& connection) {
   packet.work = turn.work;
   stack_.responses.take();
   stack_.tcp.send(connection, std::move(packet), {.push = fpdu.last}, Outgoing::Kind::response,
-                  ready_to_transmit(chip_, turn, chip_.config.reply, payload));
+                  ready_to_transmit(chip_, turn, Block::reply, payload));
   outbound.offset += payload.end;
   if (!fpdu.last) return pipeline_.to_reply.add(*connection.qp, turn.now);
   outbound.responses.pop();

@@ -8,7 +8,8 @@ namespace hcasim::hca::iwarp {
 // Acts on TCP's timers.
 class RetransmitStage final : public PipelineStage {
  public:
-  explicit RetransmitStage(Stack& stack) : PipelineStage{stack.core, Role::timer}, stack_{stack} {
+  explicit RetransmitStage(Stack& stack)
+      : PipelineStage{stack.core, Block::timers, Role::timer}, stack_{stack} {
     stack_.tcp.set_timer_stage(*this);
   }
 

@@ -6,7 +6,9 @@
 namespace hcasim::hca::iwarp {
 
 TransmitStage::TransmitStage(Stack& stack, fabric::Port& port)
-    : PipelineStage{stack.core}, stack_{stack}, port_{port} {
+    : PipelineStage{stack.core, Block::transmit}, stack_{stack}, port_{port} {
+  chip_.probes.fifos.push_back({"tcp_stream", &stack_.tcp.stream.level()});
+  chip_.probes.fifos.push_back({"tcp_express", &stack_.tcp.express.level()});
   stack_.tcp.stream.set_consumer(*this);
   stack_.tcp.express.set_consumer(*this);
   pipeline_.loopback.add_producer(*this);

@@ -7,7 +7,7 @@
 
 namespace hcasim::hca {
 
-CompletionStage::CompletionStage(Core& core) : PipelineStage{core} {
+CompletionStage::CompletionStage(Core& core) : PipelineStage{core, Block::completion} {
   pipeline_.send_completions.set_consumer(*this);
   pipeline_.receive_completions.set_consumer(*this);
 }
@@ -132,7 +132,7 @@ Progress CompletionStage::write(Turn& turn, CompletionQueue& cq, Completion comp
   // Behind data, a CQE would have gained nothing by being ready sooner.
   const Time sent = std::max(turn.now, chip_.pcie.writes_sent_at());
   const Time visible = chip_.pcie.write(slot.address, std::move(buffer), 0, ring.stride);
-  chip_.trace(turn, sim::Activity::pcie, sent, visible);
+  chip_.trace(turn, sim::Step::cqe_write, sent, visible);
 
   const bool solicited =
       (completion.solicited && !completion.is_send) || completion.status != Status::success;
@@ -165,7 +165,7 @@ Progress CompletionStage::find_room(Turn& turn, CompletionQueue& cq) {
     return Progress::refused;
   }
   turn.retry_at = cq.record_arrival;
-  chip_.trace(turn, sim::Activity::pcie, turn.now, cq.record_arrival);
+  chip_.trace(turn, sim::Step::cq_record_read, turn.now, cq.record_arrival);
   return Progress::stalled;
 }
 

@@ -4,7 +4,7 @@
 
 namespace hcasim::hca {
 
-DoorbellStage::DoorbellStage(Core& core) : PipelineStage{core} {
+DoorbellStage::DoorbellStage(Core& core) : PipelineStage{core, Block::doorbell} {
   pipeline_.doorbells.set_consumer(*this);
 }
 
@@ -82,8 +82,8 @@ bool DoorbellStage::take_wqe(QueuePair& qp, const PendingDoorbell& pending) {
 }
 
 void trace_doorbell(const Chip& chip, const Turn& turn, const DoorbellTimes& times) {
-  chip.trace(turn, sim::Activity::pcie, times.sent, times.arrived);
-  chip.trace(turn, sim::Activity::card, times.arrived, times.decoded);
+  chip.trace(turn, sim::Step::doorbell_write, times.sent, times.arrived);
+  chip.trace(turn, sim::Step::doorbell_decode, times.arrived, times.decoded);
 }
 
 }  // namespace hcasim::hca

@@ -8,7 +8,9 @@
 
 namespace hcasim::hca {
 
-EventStage::EventStage(Core& core) : PipelineStage{core} { pipeline_.events.set_consumer(*this); }
+EventStage::EventStage(Core& core) : PipelineStage{core, Block::events} {
+  pipeline_.events.set_consumer(*this);
+}
 
 CommandStatus EventStage::create(Eqn eqn, const EqContext& context) {
   constexpr std::uint32_t shortest_event = 8;
@@ -89,7 +91,7 @@ Progress EventStage::write(Turn& turn, EventQueue& eq, const Event& event) {
 
 void EventStage::interrupt_if_armed(EventQueue& eq, const Turn& turn) {
   if (!std::exchange(eq.context.armed, false)) return;
-  chip_.trace(turn, sim::Activity::pcie, turn.now, chip_.pcie.interrupt(eq.context.vector));
+  chip_.trace(turn, sim::Step::interrupt, turn.now, chip_.pcie.interrupt(eq.context.vector));
 }
 
 }  // namespace hcasim::hca

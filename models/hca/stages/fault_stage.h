@@ -11,7 +11,7 @@ namespace hcasim::hca {
 // Brings about the faults that have a time.
 class FaultStage final : public PipelineStage {
  public:
-  explicit FaultStage(Core& core) : PipelineStage{core, Role::timer} {}
+  explicit FaultStage(Core& core) : PipelineStage{core, Block::timers, Role::timer} {}
 
   // See Engine::arm_faults().
   void arm(std::span<const Fault> faults);

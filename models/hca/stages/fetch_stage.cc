@@ -20,9 +20,10 @@ bool is_padding(const SendWqe& wqe) {
 }  // namespace
 
 FetchStage::FetchStage(Core& core)
-    : PipelineStage{core}, fetches_{chip_.config.wqe_fetch.fifo_depth} {
+    : PipelineStage{core, Block::wqe_fetch}, fetches_{chip_.config.wqe_fetch.fifo_depth} {
   pipeline_.to_fetch.set_consumer(*this);
   fetches_.set_consumer(*this);
+  chip_.probes.fifos.push_back({"wqe_fetches", &fetches_.level()});
 }
 
 void FetchStage::tick(Time now) {
@@ -118,8 +119,8 @@ bool FetchStage::decode(QueuePair& qp, Fetch& fetch, Time now) {
     if (!decode_slot(qp, bytes)) break;
     if (send.fetched == counter) continue;  // it was padding
     trace_doorbell(chip_, turn, fetch.doorbell);
-    chip_.trace(turn, sim::Activity::pcie, fetch.issued, arrival);
-    chip_.trace(turn, sim::Activity::card, arrival, now);
+    chip_.trace(turn, sim::Step::wqe_read, fetch.issued, arrival);
+    chip_.trace(turn, sim::Step::wqe_decode, arrival, now);
   }
   if (bytes.empty() && fetch.slots_in < fetch.slots) return false;
   if (bytes.empty() && has_more(send)) send.rung = true;

@@ -12,7 +12,7 @@ constexpr Time longest_pause = std::chrono::milliseconds{10};
 
 }  // namespace
 
-FlushStage::FlushStage(Core& core) : PipelineStage{core} {
+FlushStage::FlushStage(Core& core) : PipelineStage{core, Block::flush} {
   pipeline_.to_flush.set_consumer(*this);
   pipeline_.receive_completions.add_producer(*this);
 }

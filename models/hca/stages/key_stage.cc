@@ -22,7 +22,7 @@ void submit_key_job(Core& core, QueuePair& qp, const SendRequest& request, Time 
       job.page_list = chip.simulation.buffers.take();
       const Time arrival =
           chip.pcie.read(fast->page_list, job.page_list, 0, pages * Formats::translation_bytes);
-      chip.trace(turn, sim::Activity::registration, turn.now, chip.clock.align(arrival));
+      chip.trace(turn, sim::Step::page_list_read, turn.now, chip.clock.align(arrival));
       ready = std::max(ready, arrival);
     }
   } else {
@@ -31,7 +31,9 @@ void submit_key_job(Core& core, QueuePair& qp, const SendRequest& request, Time 
   core.pipeline.key_jobs.push(std::move(job), ready);
 }
 
-KeyStage::KeyStage(Core& core) : PipelineStage{core} { pipeline_.key_jobs.set_consumer(*this); }
+KeyStage::KeyStage(Core& core) : PipelineStage{core, Block::keys} {
+  pipeline_.key_jobs.set_consumer(*this);
+}
 
 void KeyStage::tick(Time now) {
   if (is_busy(now) || pipeline_.key_jobs.ready_at() > now) return;

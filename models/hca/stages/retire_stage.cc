@@ -4,7 +4,7 @@
 
 namespace hcasim::hca {
 
-RetireStage::RetireStage(Core& core) : PipelineStage{core} {
+RetireStage::RetireStage(Core& core) : PipelineStage{core, Block::retire} {
   pipeline_.to_retire.set_consumer(*this);
   pipeline_.send_completions.add_producer(*this);
 }
@@ -58,7 +58,7 @@ void RetireStage::report(QueuePair& qp, const SendRequest& request, Status statu
   const Turn turn = core_.turn_for(qp, request.counter, sim::Leg::send_completion);
   const Time retired = chip_.after(now, chip_.config.retire.latency);
   const Time built = chip_.after(retired, chip_.config.completion.latency);
-  chip_.trace(turn, sim::Activity::card, now, built);
+  chip_.trace(turn, sim::Step::retire, now, built);
   Completion completion{.qpn = qp.qpn,
                         .is_send = true,
                         .opcode = request.wqe.opcode,

@@ -21,7 +21,7 @@ SendRequest* next_request(SendQueue& send) {
 
 }  // namespace
 
-SendStage::SendStage(Core& core) : PipelineStage{core} {
+SendStage::SendStage(Core& core) : PipelineStage{core, Block::requester} {
   pipeline_.to_execute.set_consumer(*this);
   pipeline_.key_jobs.add_producer(*this);
 }
@@ -69,7 +69,7 @@ bool SendStage::may_start(QueuePair& qp, const SendRequest& request, const Turn&
   if (hold == Hold::fence || hold == Hold::strong_ordering) {
     if (!send.stalled_since) send.stalled_since = turn.now;
   } else if (send.stalled_since) {
-    chip_.trace(turn, sim::Activity::ordering_stall, *send.stalled_since, turn.now);
+    chip_.trace(turn, sim::Step::ordering_stall, *send.stalled_since, turn.now);
     send.stalled_since.reset();
   }
   return hold == Hold::none && can_start(qp, request);
@@ -116,7 +116,7 @@ void SendStage::start(QueuePair& qp, SendRequest& request, const Turn& turn) {
     core_.finish(qp, request, request.status);
   } else if (is_key_operation(opcode)) {
     const Time handed_over = chip_.after(turn.now, chip_.config.requester.latency);
-    chip_.trace(turn, sim::Activity::card, turn.now, handed_over);
+    chip_.trace(turn, sim::Step::key_handover, turn.now, handed_over);
     submit_key_job(core_, qp, request, handed_over);
     ++qp.send.next;
   }

@@ -2,7 +2,7 @@
 
 namespace hcasim::hca {
 
-TimerStage::TimerStage(Core& core) : PipelineStage{core, Role::timer} {
+TimerStage::TimerStage(Core& core) : PipelineStage{core, Block::timers, Role::timer} {
   pipeline_.deadlines.set_consumer(*this);
 }
 

@@ -32,7 +32,9 @@ class Poller {
   // Empty at the deadline. Throws Failure if a request failed. A stalled run prints `what`.
   std::optional<Arrival> next(std::string_view what, Time deadline = never);
   // The CPU's work on the headers of one PDU, sent or received.
-  void handle_pdu() const { sim::sleep_for(context_.cpu().protocol); }
+  void handle_pdu() const {
+    context_.host().spend(host::CpuTask::protocol, context_.cpu().protocol);
+  }
 
   // So far, the CPU has slept or has polled an empty queue for this long.
   Time idle_time() const { return idle_time_; }
