@@ -8,6 +8,7 @@ option(HCASIM_UNITY "Compile each folder as one unit" ON)
 
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Layout.cmake)
 
 # Lowest layer first. Each uses only those before it.
 add_subdirectory(sim)
@@ -16,6 +17,10 @@ add_subdirectory(models)
 add_subdirectory(driver_shim)
 add_subdirectory(scenarios)
 add_subdirectory(tools)
+
+include(cmake/Install.cmake)
+include(cmake/Export.cmake)
+include(cmake/Debian.cmake)
 
 if(HCASIM_TESTS)
   enable_testing()

@@ -76,7 +76,7 @@ TEST_CASE_METHOD(Workspace, "exec needs its library beside it, in a folder of an
   const std::vector<std::string> run{"a b:c/hcasim", "exec", "--", "cat", "/proc/self/maps"};
   const Finished alone = finish(start(run));
   CHECK(alone.status == 125);
-  CHECK_THAT(alone.err, Contains("must stay beside hcasim"));
+  CHECK_THAT(alone.err, Contains("must be there, or beside hcasim"));
 
   fs::copy(command.parent_path() / "libhcasim_preload.so", path("a b:c"));
   CHECK_THAT(finish(start(run)).out, Contains("a b:c/libhcasim_preload.so"));

@@ -14,6 +14,7 @@
 #include "tools/command/run.h"
 #include "tools/command/scenario_files.h"
 #include "tools/exec/exec.h"
+#include "tools/installation/shipped.h"
 #include "tools/report/printable.h"
 #include "tools/sweep/merge.h"
 #include "tools/validate/reference.h"
@@ -88,7 +89,8 @@ void add_sweep_options(CLI::App& run, RunArguments& arguments) {
 void add_run(CLI::App& app, Action& action) {
   const auto arguments = std::make_shared<RunArguments>();
   CLI::App* run = app.add_subcommand("run", "Run scenarios, and report on them");
-  run->add_option("scenario", arguments->inputs, "Scenario files, or folders to search for them")
+  run->add_option("scenario", arguments->inputs,
+                  "Scenario files, folders of them, or names of shipped ones")
       ->type_name("FILE|DIR")
       ->required();
   run->add_option("--set", arguments->assignments, "Set a dotted path to a YAML value")
@@ -109,7 +111,7 @@ void add_run(CLI::App& app, Action& action) {
          "Points to run at once (default: one for each core)")
       ->type_name("N");
   add_sweep_options(*run, *arguments);
-  run->footer("Example: hcasim run scenarios/iser_invalidation.yaml --set workload.io_size=8KiB");
+  run->footer("Example: hcasim run iser_invalidation --set workload.io_size=8KiB");
   run->callback([arguments, &action] { action = [arguments] { return run_command(*arguments); }; });
 }
 
@@ -134,7 +136,8 @@ void add_exec(CLI::App& app, Action& action, std::vector<std::string> program) {
   CLI::Option* device = exec->add_option("--device", arguments->device,
                                          "The two cards' kind, or preset file (default: connectx3)")
                             ->type_name("NAME");
-  exec->add_option("--scenario", arguments->scenario, "Take nodes, fabric and faults from a file")
+  exec->add_option("--scenario", arguments->scenario,
+                   "Take nodes, fabric and faults from a file, or a shipped scenario")
       ->type_name("FILE")
       ->excludes(device);
   exec->add_flag("--timed", arguments->timed, "Make the program's clocks show simulated time");
@@ -185,6 +188,18 @@ void add_devices(CLI::App& app, Action& action) {
       app.add_subcommand("devices", "List the devices' parameters, and where each comes from");
   devices->add_option("name", *name, "Only this device, or preset file")->type_name("NAME");
   devices->callback([name, &action] { action = [name] { return devices_command(*name); }; });
+}
+
+void add_scenarios(CLI::App& app, Action& action) {
+  const auto arguments = std::make_shared<ScenariosArguments>();
+  CLI::App* list =
+      app.add_subcommand("scenarios", "List the shipped scenarios, and where they are");
+  CLI::Option* name =
+      list->add_option("name", arguments->name, "Print only this one's path")->type_name("NAME");
+  list->add_flag("--dir", arguments->folder_only, "Print only their folder")->excludes(name);
+  list->footer("Example: cp \"$(hcasim scenarios basics)\" mine.yaml");
+  list->callback(
+      [arguments, &action] { action = [arguments] { return scenarios_command(*arguments); }; });
 }
 
 void add_validate(CLI::App& app, Action& action) {
@@ -270,9 +285,10 @@ void check_subcommand(const CLI::App& app, std::string_view word) {
   scenarios::Words known;
   for (const CLI::App* command : app.get_subcommands({})) known.push_back(command->get_name());
   if (word.starts_with('-') || std::ranges::count(known, word) > 0) return;
-  throw UsageError{fmt::format("unknown command {}{}", scenarios::quote(word),
-                               is_scenario_name(word) ? "; to run a scenario, put 'run' before it"
-                                                      : scenarios::suggest(word, known))};
+  const bool is_scenario = is_scenario_name(word) || is_shipped_scenario(std::string{word});
+  throw UsageError{fmt::format(
+      "unknown command {}{}", scenarios::quote(word),
+      is_scenario ? "; to run a scenario, put 'run' before it" : scenarios::suggest(word, known))};
 }
 
 ExitStatus dispatch(int argc, char** argv) {
@@ -286,6 +302,7 @@ ExitStatus dispatch(int argc, char** argv) {
   add_validate(app, action);
   add_explain(app, action);
   add_decode(app, action);
+  add_scenarios(app, action);
   add_devices(app, action);
   add_calibrate(app, action);
   app.footer("Exit status: 0 passed; 1 an expectation failed; 2 bad usage or input.");

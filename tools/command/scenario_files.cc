@@ -8,11 +8,19 @@
 #include "scenarios/engine/load/preset_file.h"
 #include "sim/units.h"
 #include "tools/command/status.h"
+#include "tools/installation/shipped.h"
 
 namespace hcasim::tools {
 namespace {
 
 namespace fs = std::filesystem;
+
+// An earlier run's --out folder may well have the name of the shipped scenario that it ran.
+std::string none_beneath(const std::string& folder) {
+  const bool hides_one = !is_scenario_name(folder) && is_shipped_scenario(folder);
+  return fmt::format("no .yaml file is beneath {}{}", folder,
+                     hides_one ? "; for the shipped scenario, say '" + folder + ".yaml'" : "");
+}
 
 std::vector<fs::path> scenarios_beneath(const fs::path& folder) {
   std::vector<fs::path> found;
@@ -24,7 +32,7 @@ std::vector<fs::path> scenarios_beneath(const fs::path& folder) {
       found.push_back(entry->path());
     }
   }
-  if (found.empty()) throw UsageError{fmt::format("no .yaml file is beneath {}", folder.string())};
+  if (found.empty()) throw UsageError{none_beneath(folder.string())};
   std::ranges::sort(found);
   return found;
 }
@@ -50,7 +58,8 @@ bool is_scenario_name(const fs::path& path) {
 std::vector<ScenarioFile> find_scenarios(const std::vector<std::string>& inputs) {
   std::vector<ScenarioFile> files;
   std::set<fs::path> taken;
-  for (const fs::path input : inputs) {
+  for (const std::string& name : inputs) {
+    const fs::path input = resolve_scenario(name);
     std::error_code left_to_the_loader;
     if (!fs::is_directory(input, left_to_the_loader)) {
       files.push_back({input, claim_folder(input.filename(), taken)});

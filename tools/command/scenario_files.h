@@ -13,8 +13,8 @@ struct ScenarioFile {
 
 bool is_scenario_name(const std::filesystem::path& path);
 
-// Each file that is named, and the YAML files beneath each folder in the order of their names.
-// Throws UsageError for a folder with none.
+// Each file or shipped scenario that is named, and the YAML files beneath each folder in the order
+// of their names. Throws UsageError for a folder with none, and as resolve_scenario does.
 std::vector<ScenarioFile> find_scenarios(const std::vector<std::string>& inputs);
 
 }  // namespace hcasim::tools

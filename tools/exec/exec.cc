@@ -21,6 +21,7 @@
 #include "tools/exec/run_folder.h"
 #include "tools/exec/session.h"
 #include "tools/exec/status.h"
+#include "tools/installation/shipped.h"
 #include "tools/report/results_json.h"
 #include "tools/report/write_reports.h"
 
@@ -31,7 +32,7 @@ namespace fs = std::filesystem;
 using scenarios::Scenario;
 
 Scenario choose_system(const ExecArguments& arguments) {
-  if (arguments.scenario) return scenarios::load_system(*arguments.scenario);
+  if (arguments.scenario) return scenarios::load_system(resolve_scenario(*arguments.scenario));
   const presets::Preset* preset = scenarios::find_device(arguments.device);
   if (preset == nullptr) throw UsageError{scenarios::no_such_device(arguments.device)};
   return scenarios::two_cards(*preset);

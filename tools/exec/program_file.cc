@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "tools/exec/status.h"
+#include "tools/installation/layout.h"
 
 namespace hcasim::tools {
 namespace {
@@ -99,9 +100,9 @@ fs::path find_hostable_program(const std::string& name) {
 }
 
 fs::path find_preload_library() {
-  fs::path library = fs::read_symlink(own_program).replace_filename("libhcasim_preload.so");
+  fs::path library = helper_file("libhcasim_preload.so");
   if (access(library.c_str(), R_OK) == 0) return library;
-  throw ExecError{fmt::format("cannot read {}: {}. The preload library must stay beside hcasim",
+  throw ExecError{fmt::format("cannot read {}: {}. It must be there, or beside hcasim",
                               library.string(), std::strerror(errno))};
 }
 

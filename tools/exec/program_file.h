@@ -9,7 +9,6 @@ namespace hcasim::tools {
 // Searches PATH as a shell does, and refuses a program that would not load the preload library.
 std::filesystem::path find_hostable_program(const std::string& name);
 
-// It lies beside the hcasim program.
 std::filesystem::path find_preload_library();
 
 }  // namespace hcasim::tools

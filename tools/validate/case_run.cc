@@ -15,6 +15,7 @@
 #include "tools/exec/exec.h"
 #include "tools/exec/run_folder.h"
 #include "tools/exec/status.h"
+#include "tools/installation/layout.h"
 #include "tools/report/finding_json.h"
 #include "tools/validate/protocol.h"
 
@@ -112,11 +113,10 @@ CaseOutcome interpret(const ListedCase& listed, scenarios::PointResult result) {
 
 CaseRunner::CaseRunner(std::string device, const std::optional<std::string>& libdir,
                        std::uint32_t seed)
-    : device_{std::move(device)},
-      seed_{seed},
-      program_{fs::read_symlink("/proc/self/exe").replace_filename(protocol::program_name)} {
+    : device_{std::move(device)}, seed_{seed}, program_{helper_file(protocol::program_name)} {
   if (access(program_.c_str(), X_OK) != 0) {
-    throw UsageError{fmt::format("cannot run {}. It must stay beside hcasim", program_.string())};
+    throw UsageError{
+        fmt::format("cannot run {}. It must be there, or beside hcasim", program_.string())};
   }
   if (!libdir) return;
   if (!fs::is_directory(*libdir))
