@@ -14,6 +14,12 @@ endif()
 # No path of the build machine reaches a program, which also lets ccache serve another clone.
 add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 
+# Where the processor can fuse a multiply and an add, only optimised builds would. That changes the
+# last bit of a result, and baselines are exact.
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" OR CMAKE_CXX_FLAGS MATCHES "-march|-mfma")
+  add_compile_options(-ffp-contract=off)
+endif()
+
 # Designated initialisers leave fields at their defaults on purpose, hence the exception.
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wnon-virtual-dtor
                     -Wold-style-cast -Wno-sign-conversion -Wno-missing-field-initializers)

@@ -10,7 +10,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
     libfmt-dev libcli11-dev libyaml-cpp-dev nlohmann-json3-dev libcminpack-dev libibverbs-dev
     librdmacm-dev dpkg-dev file)
   test_packages=(catch2 librapidcheck-dev tshark ibverbs-providers ibverbs-utils
-    rdmacm-utils perftest rdma-core python3-pyverbs iproute2 gdb valgrind man-db)
+    rdmacm-utils perftest rdma-core python3-pyverbs iproute2 gdb valgrind man-db
+    libxml2-utils python3)
   lint_packages=(clang-format clang-tidy shellcheck jq)
 }
 

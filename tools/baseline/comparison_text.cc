@@ -28,7 +28,8 @@ struct ChangeText {
 
 // Enough for two digits of the difference, however small it is.
 int decimals_to_show(double difference) {
-  const int first_digit = -static_cast<int>(std::floor(std::log10(std::abs(difference))));
+  const double rounded_up = std::abs(difference) * 1.005;  // 0.00999 shows as 0.010
+  const int first_digit = -static_cast<int>(std::floor(std::log10(rounded_up)));
   return std::clamp(first_digit + 1, 0, most_decimals);
 }
 

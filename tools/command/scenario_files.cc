@@ -7,6 +7,7 @@
 
 #include "scenarios/engine/load/preset_file.h"
 #include "sim/units.h"
+#include "tools/baseline/guard.h"
 #include "tools/command/status.h"
 #include "tools/installation/shipped.h"
 
@@ -28,7 +29,7 @@ std::vector<fs::path> scenarios_beneath(const fs::path& folder) {
     if (entry->path().filename().string().starts_with('.')) {
       entry.disable_recursion_pending();
     } else if (is_scenario_name(entry->path()) && !entry->is_directory() &&
-               !scenarios::is_preset_file(entry->path())) {
+               !is_baseline_file(entry->path()) && !scenarios::is_preset_file(entry->path())) {
       found.push_back(entry->path());
     }
   }
@@ -60,6 +61,7 @@ std::vector<ScenarioFile> find_scenarios(const std::vector<std::string>& inputs)
   std::set<fs::path> taken;
   for (const std::string& name : inputs) {
     const fs::path input = resolve_scenario(name);
+    if (is_baseline_file(input)) continue;  // as when a shell has expanded *.yaml
     std::error_code left_to_the_loader;
     if (!fs::is_directory(input, left_to_the_loader)) {
       files.push_back({input, claim_folder(input.filename(), taken)});
@@ -68,6 +70,9 @@ std::vector<ScenarioFile> find_scenarios(const std::vector<std::string>& inputs)
     for (const fs::path& path : scenarios_beneath(input)) {
       files.push_back({path, claim_folder(path.lexically_relative(input), taken)});
     }
+  }
+  if (files.empty()) {
+    throw UsageError{inputs.front() + " is a baseline, not a scenario: it goes after --baseline"};
   }
   if (files.size() == 1) files.front().folder.clear();
   return files;
