@@ -43,6 +43,7 @@ System::System(const Scenario& scenario, const RunOptions& options)
       on_progress_{options.on_progress},
       simulation_{options.every_cycle ? Mode::every_cycle : Mode::skip_idle_cycles},
       network_{simulation_, scenario.fabric, scenario.nodes.size(), scenario.seed},
+      traces_{options, simulation_, network_, key_historian_},
       software_{simulation_.scheduler} {
   if (options.pcap) capture_ = std::make_unique<fabric::PcapWriter>(*options.pcap, network_);
   for (const NodeSpec& spec : scenario.nodes) add_node(spec);
@@ -54,6 +55,7 @@ void System::add_node(const NodeSpec& spec) {
   fabric::Port& port = network_.port(nodes_.size());
   Node& node = *nodes_.emplace_back(std::make_unique<Node>(simulation_, spec, port));
   counters_.watch(node.engine().probes());
+  traces_.watch(node);
   if (check_) checker_.watch(node.name(), node.engine().probes());
   key_historian_.watch(node.lid(), node.name(), node.engine().clock(), node.engine().probes());
   if (hca::iwarp::Connections* connections = node.engine().connections()) {
@@ -80,6 +82,7 @@ void System::end_setup() {
     nodes_[index]->engine().arm_faults(scenario_.nodes[index].card_faults);
   }
   key_historian_.count_time_from(*setup_ended_);
+  traces_.start();
   restart_metrics();
 }
 
@@ -104,6 +107,7 @@ bool System::run(std::function<void()> epilogue) {
     attempt_tasks();
   }
   software_.stop();
+  traces_.close(ended_);
   if (capture_) capture_->close();
   return !failure_;
 }
@@ -117,6 +121,7 @@ void System::begin_hosting() {
 
 void System::end_hosting() {
   ended_ = simulation_.now();
+  traces_.close(ended_);
   if (capture_) capture_->close();
 }
 
@@ -142,6 +147,7 @@ void System::run_tasks() {
                       as_details(describe_waits())};
       case Progress::out_of_time: throw Failure{describe_limit() + as_details(describe_waits())};
     }
+    traces_.check();
     if (on_progress_) on_progress_(simulation_.now());
   }
 }

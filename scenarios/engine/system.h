@@ -17,6 +17,7 @@
 #include "scenarios/engine/run_point.h"
 #include "scenarios/engine/scenario.h"
 #include "scenarios/engine/software.h"
+#include "scenarios/engine/traces/traces.h"
 #include "sim/simulation.h"
 
 namespace hcasim::fabric {
@@ -106,6 +107,7 @@ class System {
   Counters counters_;
   checker::Checker checker_;
   checker::KeyHistorian key_historian_;
+  Traces traces_;
   std::vector<std::unique_ptr<Node>> nodes_;
   std::size_t nodes_booted_ = 0;
   sim::Signal booted_;

@@ -8,6 +8,7 @@ target_sources(hcasim_scenarios PRIVATE
   iser.cc
   key_exposure.cc
   key_pool.cc
+  ladder.cc
   meter.cc
   notes.cc
   pdu.cc

@@ -46,8 +46,8 @@ void Breakdown::follow(Trail& trail, sim::WorkId work, sim::Leg last_leg) {
   queue->request(work) = {.work = work, .trail = &trail, .io = trail.ios_, .last_leg = last_leg};
 }
 
-Parts Breakdown::close(Trail& trail, Time completed) {
-  const Parts parts = critical_path_.divide(trail.stretches_, trail.submitted_, completed);
+Parts Breakdown::close(Trail& trail, Time completed, Path* path) {
+  const Parts parts = critical_path_.divide(trail.stretches_, trail.submitted_, completed, path);
   trail.stretches_.clear();
   trail.submitted_ = never;
   ++trail.ios_;
@@ -70,6 +70,8 @@ void Breakdown::record(const sim::Span& span) {
   stretch.begin = span.begin;
   stretch.end = span.end;
   stretch.part = part_of(span.activity);
+  stretch.deed = span.step;
+  stretch.lid = span.lid;
   if (was_queued) stretch.queue = &queue->stalls;
 }
 

@@ -16,8 +16,8 @@ namespace hcasim::scenarios::iser {
 class Trail {
  public:
   // Software adds its own time. The Breakdown adds that of the hardware.
-  void add(Part part, Time begin, Time end) {
-    if (is_open() && begin < end) stretches_.push_back({begin, end, part});
+  void add(Part part, Chore chore, Time begin, Time end) {
+    if (is_open() && begin < end) stretches_.push_back({begin, end, part, chore});
   }
 
  private:
@@ -47,7 +47,8 @@ class Breakdown {
   static void open(Trail& trail, Time submitted) { trail.submitted_ = submitted; }
   // Puts a request on the I/O's path, as far as the end of `last_leg`. Call it before the post.
   void follow(Trail& trail, sim::WorkId work, sim::Leg last_leg);
-  Parts close(Trail& trail, Time completed);
+  // Also gives the critical path itself, if `path` is not null.
+  Parts close(Trail& trail, Time completed, Path* path);
 
  private:
   struct Request {

@@ -59,23 +59,27 @@ Time StallHistory::total_until(Time time) const {
   return stall->earlier_total + std::max(time - stall->begin, Time{0});
 }
 
-Parts CriticalPath::divide(std::span<Stretch> stretches, Time submitted, Time completed) {
+Parts CriticalPath::divide(std::span<Stretch> stretches, Time submitted, Time completed,
+                           Path* path) {
   std::ranges::sort(stretches, ends_earlier);
   ended_ = stretches;
   under_way_.clear();
+  parts_ = {};
+  path_ = path;
+  if (path != nullptr) path->clear();
 
-  Parts parts;
   const Stretch* later = nullptr;
   for (Time point = completed; point > submitted;) {
     const Stretch* stretch = predecessor(point, later);
     const Time end = stretch != nullptr ? std::clamp(stretch->end, submitted, point) : submitted;
-    charge_gap(parts, end, point, stretch, later);
+    charge_gap(end, point, stretch, later);
     if (stretch == nullptr) break;
     point = std::clamp(stretch->begin, submitted, end);
-    parts[stretch->part] += end - point;
+    charge(*stretch, point, end);
     later = stretch;
   }
-  return parts;
+  if (path != nullptr) std::ranges::reverse(*path);
+  return parts_;
 }
 
 const Stretch* CriticalPath::predecessor(Time point, const Stretch* later) {
@@ -99,18 +103,24 @@ const Stretch* CriticalPath::predecessor(Time point, const Stretch* later) {
   return alike != under_way_.end() ? *alike : under_way_.back();
 }
 
-void CriticalPath::charge_gap(Parts& parts, Time begin, Time end, const Stretch* earlier,
-                              const Stretch* later) const {
+void CriticalPath::charge_gap(Time begin, Time end, const Stretch* earlier, const Stretch* later) {
   const Time gap = end - begin;
   if (gap == Time{0}) return;
   if (gap < clock_period_ && (is_clocked(earlier) || is_clocked(later))) {
-    parts[Part::card] += gap;  // the wait for a clock edge
+    charge({.part = Part::card}, begin, end);  // the wait for a clock edge
     return;
   }
   const bool was_queued = later != nullptr && later->queue != nullptr;
   const Time stalled = was_queued ? later->queue->stalled_between(begin, end) : Time{0};
-  parts[Part::ordering_stall] += stalled;
-  parts[Part::queueing] += gap - stalled;
+  // The two may have alternated. A path shows only their totals.
+  charge({.part = Part::queueing}, begin + stalled, end);
+  charge({.part = Part::ordering_stall}, begin, begin + stalled);
+}
+
+void CriticalPath::charge(const Stretch& stretch, Time begin, Time end) {
+  parts_[stretch.part] += end - begin;
+  if (path_ == nullptr || begin == end) return;
+  path_->push_back({begin, end, stretch.part, stretch.deed, stretch.lid});
 }
 
 }  // namespace hcasim::scenarios::iser

@@ -3,10 +3,12 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <variant>
 #include <vector>
 
 #include "sim/bytes.h"
 #include "sim/names.h"
+#include "sim/span.h"
 #include "sim/time.h"
 
 // Divides one I/O's latency among the things that it waited for.
@@ -59,14 +61,35 @@ class StallHistory {
   Time total_{};
 };
 
+// What software does for an I/O.
+enum class Chore : std::uint8_t {
+  prepare_command,
+  post_command,
+  map_fmr,
+  unmap_fmrs,
+  take_interrupt,
+  handle_completion,
+  post_read,
+  access_store,
+  post_response,
+};
+
+struct Wait {};
+using Deed = std::variant<Wait, Chore, sim::Step>;
+
 // Something that was done for the I/O. Stretches may overlap.
 struct Stretch {
   Time begin;
   Time end;
   Part part;
+  Deed deed;
+  std::uint16_t lid = 0;  // of a step: see sim::Span
   // The send queue, if the request had been waiting in one when the stretch began.
   const StallHistory* queue = nullptr;
 };
+
+// From an I/O's submission to its completion, with no gap and no overlap.
+using Path = std::vector<Stretch>;
 
 // Walks back from an I/O's completion to its submission. At each point it takes the stretch that
 // has just ended, or else the earlier part of one that is under way. Where there is neither, the
@@ -75,17 +98,19 @@ class CriticalPath {
  public:
   explicit CriticalPath(Time clock_period) : clock_period_{clock_period} {}
 
-  // The parts sum to `completed - submitted`. Reorders `stretches`.
-  Parts divide(std::span<Stretch> stretches, Time submitted, Time completed);
+  // The parts sum to `completed - submitted`. Reorders `stretches`. Fills `path`, if given.
+  Parts divide(std::span<Stretch> stretches, Time submitted, Time completed, Path* path = nullptr);
 
  private:
   const Stretch* predecessor(Time point, const Stretch* later);
-  void charge_gap(Parts& parts, Time begin, Time end, const Stretch* earlier,
-                  const Stretch* later) const;
+  void charge_gap(Time begin, Time end, const Stretch* earlier, const Stretch* later);
+  void charge(const Stretch& stretch, Time begin, Time end);
 
   Time clock_period_;
   std::span<const Stretch> ended_;         // by the current point, latest last
   std::vector<const Stretch*> under_way_;  // predecessor() weeds it only when it needs it
+  Parts parts_;
+  Path* path_ = nullptr;
 };
 
 }  // namespace hcasim::scenarios::iser

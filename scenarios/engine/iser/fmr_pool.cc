@@ -29,7 +29,7 @@ PooledKey& FmrPool::take(const DataRange& data, Chain& /*chain*/, Trail& trail) 
   const Time began = sim::now();
   key.key = require(driver_.map_fmr(key.key, pages_, raw(data.address)), "map an FMR");
   key.needs_invalidation = true;
-  trail.add(Part::registration, began, sim::now());
+  trail.add(Part::registration, Chore::map_fmr, began, sim::now());
   return key;
 }
 
@@ -50,7 +50,7 @@ void FmrPool::unmap(std::span<PooledKey* const> batch, Trail& trail) {
   }
   const Time began = sim::now();
   require(driver_.unmap_fmrs(batch_keys_), "unmap FMRs");
-  trail.add(Part::invalidation, began, sim::now());
+  trail.add(Part::invalidation, Chore::unmap_fmrs, began, sim::now());
 }
 
 }  // namespace hcasim::scenarios::iser

@@ -179,7 +179,7 @@ void Initiator::start(Task& task) {
   const Time taken_at = sim::now();
   task.pooled = registers ? &keys_->take(task.data, chain_, trail_of(task)) : nullptr;
   if (registers && chain_.empty()) {  // The pool has accounted for its own time.
-    trail_of(task).add(Part::host_cpu, began, taken_at);
+    trail_of(task).add(Part::host_cpu, Chore::prepare_command, began, taken_at);
     began = sim::now();
   }
 
@@ -198,7 +198,7 @@ void Initiator::start(Task& task) {
   if (immediate > 0) attach_immediate_data(task, immediate, send.local);
 
   endpoint_.post(chain_, trail_of(task), sim::Leg::execution);
-  trail_of(task).add(Part::host_cpu, began, sim::now());
+  trail_of(task).add(Part::host_cpu, Chore::post_command, began, sim::now());
   task.awaits_response = true;
   ++in_flight_;
 }
@@ -318,10 +318,11 @@ void Initiator::complete(Task& task) {
     key = task.pooled->key;
     keys_->give_back(*task.pooled);
   }
+  Path* path = meter_.place_for_path(sim::now() - task.submitted);
   meter_.add({.initiator = index_,
               .submitted = task.submitted,
               .completed = sim::now(),
-              .parts = breakdown_.close(trail_of(task), sim::now()),
+              .parts = breakdown_.close(trail_of(task), sim::now(), path),
               .bytes = task.data.length,
               .mapping = task.mapping,
               .key = key});

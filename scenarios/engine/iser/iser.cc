@@ -12,6 +12,7 @@
 #include "scenarios/engine/iser/initiator.h"
 #include "scenarios/engine/iser/notes.h"
 #include "scenarios/engine/iser/target.h"
+#include "scenarios/engine/observers/quantiles.h"
 #include "scenarios/engine/system.h"
 
 namespace hcasim::scenarios {
@@ -89,6 +90,8 @@ class Run {
       const Metrics metrics = meter_.metrics(system_.simulation().now());
       result.metrics.insert(result.metrics.end(), metrics.begin(), metrics.end());
       result.breakdown_us = meter_.breakdown_us();
+      result.ladder = draw_ladder(meter_.median_path(), raw(target_.lid()));
+      add_distribution(result, "latency", meter_.latencies());
     }
     return result;
   }

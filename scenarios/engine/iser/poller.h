@@ -13,8 +13,8 @@ namespace hcasim::scenarios::iser {
 struct Arrival {
   // Puts on the trail any interrupt that the completion waited for, and the CPU's work since.
   void charge(Trail& trail, Part part) const {
-    trail.add(part, completion.visible_at, woken_at);
-    trail.add(part, polled_at, sim::now());
+    trail.add(part, Chore::take_interrupt, completion.visible_at, woken_at);
+    trail.add(part, Chore::handle_completion, polled_at, sim::now());
   }
 
   verbs::Completion completion;

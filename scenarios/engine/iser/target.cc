@@ -156,7 +156,7 @@ void TargetSession::fetch_data(Context& context) {
   chain_.last().signaled = true;
   context.fetching = true;
   endpoint_.post(chain_, trail, sim::Leg::send_completion);
-  trail.add(Part::target, began, sim::now());
+  trail.add(Part::target, Chore::post_read, began, sim::now());
 }
 
 void TargetSession::on_data_fetched(Context& context, const Arrival& arrival) {
@@ -169,7 +169,7 @@ void TargetSession::on_data_fetched(Context& context, const Arrival& arrival) {
 // The store works on any number of commands at once, and needs no CPU.
 void TargetSession::access_store(Context& context) {
   const Time done_at = sim::now() + settings_.target_service_time;
-  trail_of(context.received.command).add(Part::target, sim::now(), done_at);
+  trail_of(context.received.command).add(Part::target, Chore::access_store, sim::now(), done_at);
   store_.push({this, context.index, done_at});
 }
 
@@ -195,7 +195,7 @@ void TargetSession::respond(Context& context) {
   send.local.push_back(
       responses_.write(context.index, encode(Response{.itt = command.itt, .numbers = numbers_})));
   endpoint_.post(chain_, trail_of(command), sim::Leg::execution);
-  trail_of(command).add(Part::target, began, sim::now());
+  trail_of(command).add(Part::target, Chore::post_response, began, sim::now());
 }
 
 DataRange TargetSession::rdma_part(const Context& context) {

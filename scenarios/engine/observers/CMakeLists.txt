@@ -1,3 +1,4 @@
 target_sources(hcasim_scenarios PRIVATE
   counters.cc
+  quantiles.cc
 )

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "scenarios/engine/observers/quantiles.h"
 #include "scenarios/engine/perftest/loops.h"
 #include "scenarios/engine/system.h"
 
@@ -25,15 +26,26 @@ Metrics bandwidth_metrics(const PerftestSettings& settings, Time elapsed) {
           {"message_rate_mops", rate_mops}};
 }
 
-Metrics run_client(Program& client) {
+// What the client has measured: one or the other.
+struct Timings {
+  sim::Distribution latencies;
+  Time elapsed{};
+};
+
+Timings run_client(Program& client) {
   switch (client.settings().test) {
-    case write_lat: return latency_metrics(ping_pong_by_write(client, Turn::first));
-    case send_lat: return latency_metrics(ping_pong_by_send(client, Turn::first));
+    case write_lat: return {.latencies = ping_pong_by_write(client, Turn::first)};
+    case send_lat: return {.latencies = ping_pong_by_send(client, Turn::first)};
     case read_lat:
-    case atomic_lat: return latency_metrics(fetch_one_at_a_time(client));
-    case atomic_bw: return bandwidth_metrics(client.settings(), stream_atomics(client));
-    default: return bandwidth_metrics(client.settings(), stream(client));
+    case atomic_lat: return {.latencies = fetch_one_at_a_time(client)};
+    case atomic_bw: return {.elapsed = stream_atomics(client)};
+    default: return {.elapsed = stream(client)};
   }
+}
+
+Metrics metrics_of(const PerftestSettings& settings, const Timings& timings) {
+  return measures_bandwidth(settings.test) ? bandwidth_metrics(settings, timings.elapsed)
+                                           : latency_metrics(timings.latencies);
 }
 
 void run_server(Program& server) {
@@ -62,7 +74,7 @@ void verify(PerftestKind test, const Program& client, const Program& server) {
 PointResult run_perftest(System& system, const PerftestSettings& settings) {
   std::optional<Program> client;
   std::optional<Program> server;
-  Metrics measured;
+  Timings measured;
   system.spawn("the client", [&] {
     client.emplace(system, settings.client, settings);
     server.emplace(system, settings.server, settings);
@@ -80,13 +92,13 @@ PointResult run_perftest(System& system, const PerftestSettings& settings) {
   } catch (const Failure& failure) {
     result.failures.emplace_back(failure.what());
   }
-  std::ranges::move(measured, std::back_inserter(result.metrics));
+  std::ranges::move(metrics_of(settings, measured), std::back_inserter(result.metrics));
+  add_distribution(result, "latency", measured.latencies);
   return result;
 }
 
 std::vector<std::string> perftest_metric_names(const PerftestSettings& settings) {
-  const Metrics metrics = measures_bandwidth(settings.test) ? bandwidth_metrics(settings, Time{1})
-                                                            : latency_metrics({});
+  const Metrics metrics = metrics_of(settings, {.elapsed = Time{1}});
   std::vector<std::string> names;
   for (const Metric& metric : metrics) names.push_back(metric.name);
   return names;

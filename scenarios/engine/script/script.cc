@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "scenarios/engine/observers/quantiles.h"
 #include "scenarios/engine/script/expectations.h"
 #include "scenarios/engine/script/leftovers.h"
 #include "scenarios/engine/script/objects.h"
@@ -61,11 +62,12 @@ class Interpreter {
     return place + failure;
   }
 
-  void report(Metrics& metrics) const {
+  void report(PointResult& result) const {
     for (const std::string& name : measure_names(script_)) {
       const auto times = measured_.find(name);
       if (times == measured_.end()) continue;
-      std::ranges::move(summarise(name, times->second), std::back_inserter(metrics));
+      std::ranges::move(summarise(name, times->second), std::back_inserter(result.metrics));
+      add_distribution(result, name, times->second);
     }
   }
 
@@ -125,7 +127,7 @@ PointResult run_script(System& system, const Script& script) {
   PointResult result = system.result();
   result.notes = std::move(notes);
   for (std::string& failure : result.failures) failure = interpreter.locate(failure);
-  interpreter.report(result.metrics);
+  interpreter.report(result);
   return result;
 }
 

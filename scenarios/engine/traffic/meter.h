@@ -33,6 +33,7 @@ class Meter {
 
   // Once the system has run.
   Metrics metrics();
+  const sim::Distribution& latencies() const { return measured_.latencies; }
 
  private:
   System& system_;

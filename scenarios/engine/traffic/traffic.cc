@@ -9,6 +9,7 @@
 
 #include "driver_shim/cm/manager.h"
 #include "scenarios/engine/connect_pair.h"
+#include "scenarios/engine/observers/quantiles.h"
 #include "scenarios/engine/read_limits.h"
 #include "scenarios/engine/system.h"
 #include "scenarios/engine/traffic/pairs.h"
@@ -169,7 +170,9 @@ PointResult run_traffic(System& system, const TrafficSettings& settings) {
   });
   const bool finished = system.run([&] { cluster.verify(); });
   PointResult result = system.result();
-  if (finished) std::ranges::move(meter.metrics(), std::back_inserter(result.metrics));
+  if (!finished) return result;
+  std::ranges::move(meter.metrics(), std::back_inserter(result.metrics));
+  add_distribution(result, "latency", meter.latencies());
   return result;
 }
 

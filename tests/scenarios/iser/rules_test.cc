@@ -134,7 +134,7 @@ TEST_CASE("the pattern shows any wrong byte, and another block's data") {
 }
 
 Stretch stretch(int begin, int end, Part part, const StallHistory* queue = nullptr) {
-  return {Time{begin}, Time{end}, part, queue};
+  return {.begin = Time{begin}, .end = Time{end}, .part = part, .queue = queue};
 }
 
 // With a clock period of 10. Gives the parts that are not zero, as in "pcie=30 wire=70".
