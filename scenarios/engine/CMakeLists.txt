@@ -5,6 +5,7 @@ target_sources(hcasim_scenarios PRIVATE
 
 target_sources(hcasim_scenarios PRIVATE
   connect_pair.cc
+  glance.cc
   hosted_system.cc
   idle_faults.cc
   node.cc

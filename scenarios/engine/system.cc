@@ -10,6 +10,7 @@
 #include "fabric/pcap_writer.h"
 #include "models/hca/engine.h"
 #include "models/hca/iwarp/connections.h"
+#include "scenarios/engine/glance.h"
 #include "scenarios/engine/stall_watch.h"
 #include "sim/units.h"
 
@@ -47,9 +48,10 @@ System::System(const Scenario& scenario, const RunOptions& options)
       software_{simulation_.scheduler} {
   if (options.pcap) capture_ = std::make_unique<fabric::PcapWriter>(*options.pcap, network_);
   for (const NodeSpec& spec : scenario.nodes) add_node(spec);
+  expose_clock(&simulation_.scheduler);
 }
 
-System::~System() = default;
+System::~System() { expose_clock(nullptr); }
 
 void System::add_node(const NodeSpec& spec) {
   fabric::Port& port = network_.port(nodes_.size());

@@ -174,7 +174,7 @@ TEST_CASE("progress shows simulated time, in place on a terminal and seldom in a
   Progress log{2, Progress::Audience::log};
   log.count_point();
   CHECK(log.update(29s).empty());
-  CHECK(log.update(30s) == "1 of 2 points done, 0 ms simulated in 30 s\n");
+  CHECK(log.update(30s) == "1 of 2 points done, 0 ms simulated in 30 s, about 30 s left\n");
   CHECK(log.update(31s).empty());
   CHECK(log.erase().empty());
 }

@@ -5,6 +5,7 @@ target_sources(hcasim_tools PRIVATE
   progress.cc
   progress_display.cc
   run.cc
+  run_settings.cc
   scenario_files.cc
   sensitivity.cc
 )

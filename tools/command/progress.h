@@ -28,19 +28,27 @@ class Progress {
   // For one point to report its clock to. It works from a forked child.
   std::function<void(Time now)> odometer() const;
   void count_point() { ++done_; }
+  // One that an earlier run did, and that so says nothing of how long the others will take.
+  void count_earlier_point();
 
-  std::string update(std::chrono::seconds elapsed);
+  // A terminal's line is kept within `columns`, since one that wraps cannot be written over.
+  std::string update(std::chrono::seconds elapsed, std::size_t columns = std::string::npos);
   // Makes way for other output.
   std::string erase();
 
  private:
   using Tally = std::atomic<std::uint64_t>;
 
+  std::string describe(std::chrono::seconds elapsed, std::size_t columns) const;
+  std::string time_left(std::chrono::seconds elapsed) const;
+
   std::size_t points_;
   Audience audience_;
   std::string_view noun_;
   Tally* simulated_us_;  // in memory that children share
   std::size_t done_ = 0;
+  std::size_t done_earlier_ = 0;
+  std::string shown_;
   std::size_t columns_used_ = 0;
   std::chrono::seconds last_logged_{};
 };

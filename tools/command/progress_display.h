@@ -13,9 +13,11 @@ namespace hcasim::tools {
 class ProgressDisplay {
  public:
   ProgressDisplay(std::size_t count, std::string_view noun);
+  ~ProgressDisplay();
 
   std::function<void(Time now)> odometer() const { return progress_.odometer(); }
   void count_point() { progress_.count_point(); }
+  void count_earlier_point() { progress_.count_earlier_point(); }
   void show();
   void erase();
 

@@ -1,11 +1,13 @@
 #pragma once
 
-#include "tools/report/outcome.h"
+#include "tools/command/point_pool.h"
 #include "tools/sensitivity/sensitivity.h"
+#include "tools/sweep/plan.h"
+#include "tools/sweep/store.h"
 
 namespace hcasim::tools {
 
-// Makes the runs of --sensitivity, `jobs` at a time, and shows their progress.
-Sensitivity measure_sensitivity(const Outcome& outcome, unsigned jobs);
+// Makes those runs of --sensitivity that the store lacks, and shows their progress.
+Sensitivity measure_sensitivity(const Job& job, const Pool& pool, PointStore& store);
 
 }  // namespace hcasim::tools

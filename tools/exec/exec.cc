@@ -22,6 +22,7 @@
 #include "tools/exec/session.h"
 #include "tools/exec/status.h"
 #include "tools/installation/shipped.h"
+#include "tools/report/atomic_file.h"
 #include "tools/report/results_json.h"
 #include "tools/report/write_reports.h"
 
@@ -60,17 +61,33 @@ struct Plan {
   fs::path folder;
 };
 
-scenarios::HostingOptions hosting_options(const Plan& plan) {
+scenarios::HostingOptions hosting_options(const Plan& plan, const std::optional<Draft>& capture) {
   scenarios::HostingOptions options{.folder = plan.folder, .timed = plan.arguments.timed};
-  if (plan.arguments.pcap) options.pcap = capture_file(plan.arguments.out.value(), 0);
+  if (capture) options.pcap = capture->path();
   options.check = !plan.arguments.no_check;
   options.warn = tell_user;
   if (!plan.arguments.quiet) options.explain = tell_user;
   return options;
 }
 
+scenarios::PointResult finish(scenarios::HostedSystem& system, std::optional<Draft>& capture) {
+  if (!capture) return system.finish();
+  try {
+    scenarios::PointResult result = system.finish();
+    capture->commit();
+    return result;
+  } catch (const std::system_error& error) {
+    throw std::runtime_error{capture->with_real_name(error.what())};
+  }
+}
+
 int simulate(const Plan& plan, const Heritage& heritage, int signal_pipe) {
-  scenarios::HostedSystem system{plan.scenario, hosting_options(plan)};
+  std::optional<Draft> capture;
+  if (plan.arguments.pcap) {
+    capture.emplace(point_folder(plan.arguments.out.value(), 0) / capture_name,
+                    Draft::Folder::made_if_needed);
+  }
+  scenarios::HostedSystem system{plan.scenario, hosting_options(plan, capture)};
   FindingPrinter printer{plan.arguments};
   system.server().on_step([&] { printer.print_new(system.findings()); });
   auto variables = system.server().environment();
@@ -79,7 +96,7 @@ int simulate(const Plan& plan, const Heritage& heritage, int signal_pipe) {
   Verdict verdict =
       run_session(system.server(), launcher, plan.program, plan.arguments.server, signal_pipe);
 
-  scenarios::PointResult result = system.finish();
+  scenarios::PointResult result = finish(system, capture);
   if (!plan.arguments.quiet) {
     for (const std::string& note : result.notes) tell_user(note);
   }

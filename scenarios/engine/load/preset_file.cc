@@ -6,6 +6,7 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "scenarios/engine/load/text.h"
@@ -124,12 +125,27 @@ std::vector<Setting> read_settings(const Field& section, const Preset& base) {
   return settings;
 }
 
+struct LoadedPresets {
+  using Key = std::pair<fs::path, fs::path>;  // the file, and how it was named
+  static Key key_of(const fs::path& file) { return {fs::absolute(file), file}; }
+
+  std::map<Key, const Preset*> presets;
+  std::vector<PresetFile> files;
+};
+
+LoadedPresets& loaded_presets() {
+  static LoadedPresets loaded;
+  return loaded;
+}
+
+bool is_loaded(const fs::path& file) {
+  return loaded_presets().presets.contains(LoadedPresets::key_of(file));
+}
+
 // Each point of a sweep asks again, and must get the same.
 const Preset& load_preset(const fs::path& file) {
-  static std::map<fs::path, const Preset*> loaded;
-  const Preset*& preset = loaded[fs::absolute(file)];
-  if (preset == nullptr) preset = &parse_preset(read_bytes(file), file.string());
-  return *preset;
+  if (!is_loaded(file)) supply_preset_file({file.string(), read_bytes(file)});
+  return *loaded_presets().presets.at(LoadedPresets::key_of(file));
 }
 
 bool is_present(const fs::path& file) {
@@ -166,7 +182,7 @@ const Preset& read_device(const Field& device) {
   const Place& place = device.value().place;
   const fs::path file =
       place.line == 0 ? fs::path{name} : fs::path{*place.source}.parent_path() / name;
-  if (is_present(file)) return load_preset(file);
+  if (is_loaded(file) || is_present(file)) return load_preset(file);
   if (!looks_like_path(name)) device.fail(no_such_device(name));
   device.fail(fmt::format("there is no preset file {}; the path is relative to {}", file.string(),
                           place.line == 0 ? "the working directory" : "this file"));
@@ -182,6 +198,14 @@ fs::path file_of(const Preset& preset) {
     if (&stored.preset == &preset) return *stored.document->place.source;
   }
   return {};
+}
+
+const std::vector<PresetFile>& preset_files_read() { return loaded_presets().files; }
+
+void supply_preset_file(const PresetFile& file) {
+  const Preset& preset = parse_preset(file.bytes, file.path);
+  loaded_presets().presets[LoadedPresets::key_of(file.path)] = &preset;
+  loaded_presets().files.push_back(file);
 }
 
 bool is_preset_file(const fs::path& file) {

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "models/presets/preset.h"
 #include "scenarios/engine/load/field.h"
@@ -25,6 +26,16 @@ const presets::Preset* find_device(const std::string& name);
 
 // The file that a preset came from. Empty for a built-in one.
 std::filesystem::path file_of(const presets::Preset& preset);
+
+struct PresetFile {
+  std::string path;  // as it was named
+  std::string bytes;
+};
+
+// The files that devices have named so far, in the order in which they first did.
+const std::vector<PresetFile>& preset_files_read();
+// From now on the path stands for these bytes, whatever is on the disk. Throws LoadError.
+void supply_preset_file(const PresetFile& file);
 
 // False of a file that cannot be read.
 bool is_preset_file(const std::filesystem::path& file);
