@@ -4,6 +4,7 @@
 #include <systemc>
 #include <utility>
 
+#include "sim/detached.h"
 #include "sim/invariant.h"
 
 namespace hcasim::sim {
@@ -56,9 +57,10 @@ Stage::~Stage() {
   if (this != scheduler_.ticking_ && !scheduler_.ticks_always(*this)) scheduler_.reschedule(*this);
 }
 
-Scheduler::Scheduler(Mode mode)
-    : mode_{mode},
-      process_{std::make_unique<Process>(sc_core::sc_gen_unique_name("hcasim"), *this)} {}
+Scheduler::Scheduler(Mode mode) : mode_{mode} {
+  if (Detachment::in_force()) return;
+  process_ = std::make_unique<Process>(sc_core::sc_gen_unique_name("hcasim"), *this);
+}
 
 Scheduler::~Scheduler() = default;
 
@@ -82,6 +84,9 @@ Time Scheduler::next_timer() const {
 }
 
 Time Scheduler::next_event() const {
+  // Nothing is due before its appointment, so the first one usually settles it.
+  const Agenda::Appointment& first = agenda_.first();
+  if (first.time == never || due(first) == first.time) return first.time;
   return next_event([](const Stage& /*stage*/) { return true; });
 }
 
@@ -103,15 +108,19 @@ Time Scheduler::due(const Agenda::Appointment& appointment) {
 void Scheduler::run(Time end, bool stop_when_settled) {
   end_ = end;
   stop_when_settled_ = stop_when_settled;
-  plan_wake_up();
-  sc_core::sc_start();
-  process_->catch_up(now_);
+  if (process_) {
+    plan_wake_up();
+    sc_core::sc_start();
+    process_->catch_up(now_);
+  } else if (next_instant() != never) {
+    on_wake_up();
+  }
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
 void Scheduler::on_wake_up() {
-  now_ = process_->kernel_time();
-  const bool may_run_ahead = process_->is_alone();
+  now_ = process_ ? process_->kernel_time() : next_instant();
+  const bool may_run_ahead = !process_ || process_->is_alone();
   try {
     tick_due_stages();
     while (may_run_ahead && !must_stop() && next_instant() != never) {
@@ -122,6 +131,7 @@ void Scheduler::on_wake_up() {
     failure_ = std::current_exception();
     ticking_ = nullptr;
   }
+  if (!process_) return;
   if (failure_ || must_stop()) {
     sc_core::sc_pause();
   } else {
