@@ -1,0 +1,1 @@
+target_sources(hcasim_models PRIVATE card.cc)
