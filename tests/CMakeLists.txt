@@ -24,6 +24,7 @@ endfunction()
 
 add_subdirectory(sim)
 add_subdirectory(fabric)
+add_subdirectory(embed)
 add_subdirectory(models/host)
 add_subdirectory(models/hca)
 add_subdirectory(models/hca/iwarp)
