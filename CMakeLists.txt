@@ -16,7 +16,6 @@ add_subdirectory(fabric)
 add_subdirectory(models)
 add_subdirectory(driver_shim)
 add_subdirectory(scenarios)
-add_subdirectory(embed)
 add_subdirectory(tools)
 
 include(cmake/Install.cmake)

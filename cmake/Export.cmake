@@ -6,7 +6,8 @@ set(library_dir ${CMAKE_INSTALL_LIBDIR}/hcasim)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/hcasim)
 
 install(TARGETS hcasim_embed EXPORT hcasim ARCHIVE DESTINATION ${library_dir}
-        FILE_SET HEADERS DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/hcasim)
+        FILE_SET HEADERS DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}
+        FILE_SET included DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/hcasim)
 
 # The layers beneath it, which users link only through it.
 foreach(layer IN ITEMS sim fabric models driver_shim scenarios)

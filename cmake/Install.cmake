@@ -20,7 +20,8 @@ install(FILES driver_shim/hosting/barrier_hooks.h DESTINATION ${CMAKE_INSTALL_IN
 
 # What data_file() finds.
 hcasim_data(${PROJECT_SOURCE_DIR}/scenarios
-            FILES_MATCHING PATTERN *.yaml PATTERN *.schema.json PATTERN engine EXCLUDE)
+            FILES_MATCHING PATTERN *.yaml PATTERN *.schema.json PATTERN engine EXCLUDE
+            PATTERN embed EXCLUDE)
 
 install(FILES ${HCASIM_MANUAL} cmake/manual/hcasim-key-costs.1
         DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)

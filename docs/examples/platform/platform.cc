@@ -1,6 +1,7 @@
 // Two boards, each with a card, a processor and RAM of our own. One sends its RAM to the other,
 // which learns of it by interrupt.
 
+#include <hcasim/tlm.h>
 #include <tlm_utils/simple_initiator_socket.h>
 #include <tlm_utils/simple_target_socket.h>
 
@@ -10,9 +11,6 @@
 #include <iostream>
 #include <optional>
 #include <vector>
-
-#include "embed/tlm/card.h"
-#include "embed/tlm/processor.h"
 
 namespace {
 

@@ -1,12 +1,12 @@
 // A client looks records up in a server's table by RDMA read, and checks each one.
 // Usage: workload [SCENARIO], where the scenario has the nodes `client` and `server`.
 
+#include <hcasim/workload.h>
+
 #include <cstdint>
 #include <iostream>
 #include <stdexcept>
 #include <vector>
-
-#include "embed/workload/testbed.h"
 
 namespace {
 

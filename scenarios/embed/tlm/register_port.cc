@@ -1,4 +1,4 @@
-#include "embed/tlm/register_port.h"
+#include "scenarios/embed/tlm/register_port.h"
 
 #include <algorithm>
 #include <array>
@@ -6,8 +6,8 @@
 #include <memory>
 #include <vector>
 
-#include "embed/tlm/payloads.h"
 #include "models/mlx4/layouts/hcr.h"
+#include "scenarios/embed/tlm/payloads.h"
 
 namespace hcasim::embed {
 namespace {

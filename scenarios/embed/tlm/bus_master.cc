@@ -1,9 +1,9 @@
-#include "embed/tlm/bus_master.h"
+#include "scenarios/embed/tlm/bus_master.h"
 
 #include <fmt/format.h>
 
-#include "embed/tlm/payloads.h"
-#include "embed/tlm/register_map.h"
+#include "scenarios/embed/tlm/payloads.h"
+#include "scenarios/embed/tlm/register_map.h"
 
 namespace hcasim::embed {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "driver_shim/verbs/context.h"
-#include "embed/setup.h"
+#include "scenarios/embed/setup.h"
 
 namespace hcasim::embed {
 

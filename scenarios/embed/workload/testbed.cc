@@ -1,4 +1,4 @@
-#include "embed/workload/testbed.h"
+#include "scenarios/embed/workload/testbed.h"
 
 #include <fmt/format.h>
 
@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "driver_shim/verbs/device.h"
-#include "embed/scenario_of.h"
+#include "scenarios/embed/scenario_of.h"
 #include "scenarios/engine/connect_pair.h"
 #include "scenarios/engine/idle_faults.h"
 #include "scenarios/engine/system.h"

@@ -9,11 +9,11 @@
 #include <functional>
 #include <vector>
 
-#include "embed/tlm/card.h"
-#include "embed/tlm/interrupt_line.h"
 #include "models/mlx4/layouts/hcr.h"
 #include "models/mlx4/layouts/mailboxes.h"
 #include "models/mlx4/layouts/registers.h"
+#include "scenarios/embed/tlm/card.h"
+#include "scenarios/embed/tlm/interrupt_line.h"
 #include "sim/kernel.h"
 
 namespace hcasim::embed {

@@ -1,10 +1,10 @@
-#include "embed/setup.h"
+#include "scenarios/embed/setup.h"
 
 #include <fmt/format.h>
 
 #include <utility>
 
-#include "embed/scenario_of.h"
+#include "scenarios/embed/scenario_of.h"
 #include "scenarios/engine/load/error.h"
 #include "scenarios/engine/load/override.h"
 #include "scenarios/engine/load/read.h"

@@ -1,4 +1,4 @@
-#include "embed/tlm/pacer.h"
+#include "scenarios/embed/tlm/pacer.h"
 
 #include <algorithm>
 #include <chrono>

@@ -1,4 +1,4 @@
-#include "embed/tlm/processor.h"
+#include "scenarios/embed/tlm/processor.h"
 
 #include <tlm_utils/simple_target_socket.h>
 
@@ -7,11 +7,11 @@
 #include <utility>
 
 #include "driver_shim/mlx4/device.h"
-#include "embed/scenario_of.h"
-#include "embed/tlm/bus_master.h"
-#include "embed/tlm/fabric_parts.h"
-#include "embed/tlm/payloads.h"
-#include "embed/tlm/register_map.h"
+#include "scenarios/embed/scenario_of.h"
+#include "scenarios/embed/tlm/bus_master.h"
+#include "scenarios/embed/tlm/fabric_parts.h"
+#include "scenarios/embed/tlm/payloads.h"
+#include "scenarios/embed/tlm/register_map.h"
 #include "scenarios/engine/software.h"
 #include "sim/detached.h"
 

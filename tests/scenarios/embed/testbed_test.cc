@@ -1,14 +1,14 @@
-#include "embed/workload/testbed.h"
+#include "scenarios/embed/workload/testbed.h"
 
 #include <catch2/catch.hpp>
 #include <stdexcept>
 #include <systemc>
 
 #include "driver_shim/verbs/device.h"
-#include "embed/scenario_of.h"
+#include "scenarios/embed/scenario_of.h"
 #include "scenarios/engine/system.h"
 #include "sim/kernel.h"
-#include "tests/embed/transfer.h"
+#include "tests/scenarios/embed/transfer.h"
 
 namespace hcasim::embed {
 namespace {

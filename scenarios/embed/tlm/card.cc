@@ -1,9 +1,9 @@
-#include "embed/tlm/card.h"
+#include "scenarios/embed/tlm/card.h"
 
-#include "embed/tlm/dma_port.h"
-#include "embed/tlm/fabric_parts.h"
-#include "embed/tlm/register_port.h"
 #include "models/external/card.h"
+#include "scenarios/embed/tlm/dma_port.h"
+#include "scenarios/embed/tlm/fabric_parts.h"
+#include "scenarios/embed/tlm/register_port.h"
 
 namespace hcasim::embed {
 

@@ -1,4 +1,4 @@
-#include "embed/tlm/payloads.h"
+#include "scenarios/embed/tlm/payloads.h"
 
 #include <fmt/format.h>
 

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <optional>
 
-#include "embed/tlm/card.h"
 #include "models/mlx4/layouts/registers.h"
+#include "scenarios/embed/tlm/card.h"
 
 // Where the BARs lie on a card's register socket.
 namespace hcasim::embed {

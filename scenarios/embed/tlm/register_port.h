@@ -5,11 +5,11 @@
 #include <cstdint>
 #include <optional>
 
-#include "embed/tlm/dma_port.h"
-#include "embed/tlm/interrupt_line.h"
-#include "embed/tlm/pacer.h"
-#include "embed/tlm/register_map.h"
 #include "models/external/card.h"
+#include "scenarios/embed/tlm/dma_port.h"
+#include "scenarios/embed/tlm/interrupt_line.h"
+#include "scenarios/embed/tlm/pacer.h"
+#include "scenarios/embed/tlm/register_map.h"
 
 namespace hcasim::embed {
 

@@ -9,7 +9,7 @@
 #include <tlm>
 
 #include "driver_shim/verbs/context.h"
-#include "embed/tlm/fabric.h"
+#include "scenarios/embed/tlm/fabric.h"
 
 namespace hcasim::embed {
 

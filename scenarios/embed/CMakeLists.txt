@@ -17,8 +17,11 @@ target_compile_features(hcasim_embed PUBLIC cxx_std_20)
 add_library(hcasim::hcasim ALIAS hcasim_embed)
 set_target_properties(hcasim_embed PROPERTIES EXPORT_NAME hcasim)
 
-# Installed headers are a promise. These are the ones that users include.
-set(entry_headers setup.h tlm/card.h tlm/fabric.h tlm/processor.h workload/testbed.h)
+# Installed headers are a promise. Users include only these two.
+target_sources(hcasim_embed PUBLIC FILE_SET HEADERS BASE_DIRS include
+                                   FILES include/hcasim/tlm.h include/hcasim/workload.h)
+
+set(own_headers setup.h tlm/card.h tlm/fabric.h tlm/processor.h workload/testbed.h)
 # The verbs, and all that they include.
 set(verbs_headers
   driver_shim/verbs/addressing.h
@@ -64,5 +67,5 @@ set(verbs_headers
   sim/time.h
 )
 list(TRANSFORM verbs_headers PREPEND ${PROJECT_SOURCE_DIR}/)
-target_sources(hcasim_embed PUBLIC FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_DIR}
-                                   FILES ${entry_headers} ${verbs_headers})
+target_sources(hcasim_embed PUBLIC FILE_SET included TYPE HEADERS BASE_DIRS ${PROJECT_SOURCE_DIR}
+                                   FILES ${own_headers} ${verbs_headers})

@@ -6,7 +6,7 @@
 #include <string>
 #include <systemc>
 
-#include "embed/setup.h"
+#include "scenarios/embed/setup.h"
 
 namespace hcasim::embed {
 

@@ -1,11 +1,11 @@
-#include "embed/tlm/fabric.h"
+#include "scenarios/embed/tlm/fabric.h"
 
 #include <fmt/format.h>
 
 #include <stdexcept>
 
-#include "embed/scenario_of.h"
-#include "embed/tlm/fabric_parts.h"
+#include "scenarios/embed/scenario_of.h"
+#include "scenarios/embed/tlm/fabric_parts.h"
 #include "sim/detached.h"
 
 namespace hcasim::embed {

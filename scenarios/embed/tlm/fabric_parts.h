@@ -5,10 +5,10 @@
 #include <string_view>
 #include <vector>
 
-#include "embed/tlm/fabric.h"
-#include "embed/tlm/pacer.h"
 #include "fabric/network.h"
 #include "fabric/pcap_writer.h"
+#include "scenarios/embed/tlm/fabric.h"
+#include "scenarios/embed/tlm/pacer.h"
 #include "scenarios/engine/observers/counters.h"
 #include "scenarios/engine/scenario.h"
 #include "sim/simulation.h"

@@ -6,7 +6,7 @@
 #include <systemc>
 #include <tlm>
 
-#include "embed/tlm/fabric.h"
+#include "scenarios/embed/tlm/fabric.h"
 
 namespace hcasim::embed {
 

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <deque>
 
-#include "embed/tlm/pacer.h"
 #include "models/host/pci_function.h"
+#include "scenarios/embed/tlm/pacer.h"
 #include "sim/thread.h"
 
 namespace hcasim::embed {

@@ -7,9 +7,9 @@
 #include <deque>
 #include <vector>
 
-#include "embed/tlm/card.h"
-#include "embed/tlm/interrupt_line.h"
 #include "models/external/card.h"
+#include "scenarios/embed/tlm/card.h"
+#include "scenarios/embed/tlm/interrupt_line.h"
 
 namespace hcasim::embed {
 

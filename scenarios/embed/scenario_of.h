@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <string_view>
 
-#include "embed/setup.h"
+#include "scenarios/embed/setup.h"
 #include "scenarios/engine/scenario.h"
 
 namespace hcasim::embed {

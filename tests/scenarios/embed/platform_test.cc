@@ -8,11 +8,11 @@
 #include <chrono>
 #include <optional>
 
-#include "embed/tlm/card.h"
-#include "embed/tlm/processor.h"
-#include "embed/workload/testbed.h"
+#include "scenarios/embed/tlm/card.h"
+#include "scenarios/embed/tlm/processor.h"
+#include "scenarios/embed/workload/testbed.h"
 #include "sim/kernel.h"
-#include "tests/embed/transfer.h"
+#include "tests/scenarios/embed/transfer.h"
 
 namespace hcasim::embed {
 namespace {

@@ -1,13 +1,13 @@
-#include "embed/tlm/dma_port.h"
+#include "scenarios/embed/tlm/dma_port.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "embed/tlm/pacer.h"
-#include "embed/tlm/payloads.h"
 #include "models/host/pages.h"
+#include "scenarios/embed/tlm/pacer.h"
+#include "scenarios/embed/tlm/payloads.h"
 
 namespace hcasim::embed {
 
