@@ -15,6 +15,7 @@ target_sources(hcasim_scenarios PRIVATE
   stall_watch.cc
   system.cc
 )
+add_subdirectory(grammar)
 add_subdirectory(iser)
 add_subdirectory(observers)
 add_subdirectory(perftest)

@@ -19,6 +19,12 @@ inline constexpr std::size_t swept_keys = 64;
 inline constexpr std::size_t points = 100'000;
 inline constexpr std::uint64_t region_bytes = 4 * GiB;
 
+// Of the iSER workload.
+inline constexpr std::uint32_t sector_bytes = 512;
+inline constexpr std::uint32_t io_bytes = 511 * 4 * KiB;  // the pages of one fast registration
+inline constexpr std::uint32_t first_burst_bytes = 64 * KiB;
+inline constexpr std::uint32_t commands = 512;
+
 // Of the traffic workload: the first three on all nodes together.
 inline constexpr std::uint64_t flows = 262'144;
 inline constexpr std::uint64_t regions = 4'194'304;

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "scenarios/engine/grammar/grammar.h"
 #include "scenarios/engine/load/text.h"
 #include "scenarios/engine/load/yaml.h"
 #include "sim/units.h"
@@ -88,7 +89,7 @@ Setting read_setting(const Field& entry, const presets::Parameter& parameter) {
     const std::string_view value = checked_value(entry, parameter);
     return presets::assumed(entry.key(), value, value, value);
   }
-  entry.allow({"value", "origin", "range", "basis"});
+  entry.allow(grammar::preset_setting().key_names());
   Setting setting{.parameter = entry.key(),
                   .value = checked_value(entry["value"], parameter),
                   .origin = entry["origin"] ? entry["origin"].choice<Origin>() : Origin::assumed};
@@ -161,8 +162,7 @@ const Preset& parse_preset(std::string_view bytes, const std::string& source) {
   const ValuePtr document = parse_yaml(decode_text(bytes, source), source);
   const Field root{"preset", *document};
   check_preset_format(root);
-  // The last two are a record for the reader.
-  root.allow({preset_marker, "base", "parameters", "measured_on", "residuals"});
+  root.allow(grammar::preset_file().key_names());
   const Preset* base = presets::find_preset(root["base"].word());
   if (base == nullptr) root["base"].fail(no_such_device(root["base"].word()));
 

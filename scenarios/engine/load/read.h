@@ -5,10 +5,12 @@
 #include <string_view>
 #include <vector>
 
+#include "scenarios/engine/grammar/grammar.h"
 #include "scenarios/engine/load/field.h"
 #include "scenarios/engine/scenario.h"
 
-// From the values of one point to a Scenario, section by section. All throw LoadError.
+// From the values of one point to a Scenario, section by section. All throw LoadError. The keys
+// that each section allows are in the grammar.
 namespace hcasim::scenarios {
 
 // The names of one kind of thing, for the fields that refer to them.
@@ -85,7 +87,6 @@ std::vector<fabric::Fault> read_faults(const Field& section, Nodes& nodes, Drive
 Workload read_workload(const Field& section, const Nodes& nodes, const Scenario& surroundings);
 TrafficSettings read_traffic(const Field& section, const Nodes& nodes,
                              const Scenario& surroundings);
-Words traffic_keys();
 Script read_script(const Field& root, const Nodes& nodes);
 
 // Refuses unknown keys at the top of a file.

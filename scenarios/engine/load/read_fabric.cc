@@ -56,7 +56,7 @@ void check_cards(const Field& section, const fabric::Config& config, const Nodes
 
 fabric::Config read_fabric(const Field& section, const Nodes& nodes) {
   fabric::Config config = presets::default_fabric();
-  read_parameters(section, presets::parameters_of(config), {"link", "topology", "mtu"});
+  read_parameters(section, presets::parameters_of(config), grammar::fabric_section().key_names());
 
   const Field link = section["link"];
   config.link = fastest_common_link(link, nodes);

@@ -30,9 +30,6 @@ fabric::PacketFilter read_filter(const Field& fault, const Nodes& nodes) {
 }
 
 fabric::Fault read_mishap(const Field& fault, Mishap mishap, const Nodes& nodes) {
-  Words keys{"from", "to", "packet", "nth", "rate"};
-  if (mishap == Mishap::delay) keys.emplace_back("by");
-  fault.allow(keys);
   const fabric::PacketFilter filter = read_filter(fault, nodes);
   const Time delay = mishap == Mishap::delay ? fault["by"].time() : Time{};
   if (const Field rate = fault["rate"]) {
@@ -43,12 +40,10 @@ fabric::Fault read_mishap(const Field& fault, Mishap mishap, const Nodes& nodes)
 }
 
 fabric::Fault read_loss(const Field& fault, const Nodes& nodes) {
-  fault.allow({"rate", "from", "to", "packet"});
   return fabric::RandomFault{Mishap::drop, read_filter(fault, nodes), fault["rate"].fraction()};
 }
 
 fabric::Fault read_link_down(const Field& fault, const Nodes& nodes) {
-  fault.allow({"node", "at", "for"});
   return fabric::LinkDownFault{read_lid(fault["node"], nodes), read_start(fault),
                                read_duration(fault)};
 }
@@ -60,7 +55,6 @@ bool can_report(const presets::Preset& card, hca::Status status) {
 }
 
 hca::Fault read_fail_request(const Field& fault, const Nodes& nodes) {
-  fault.allow({"node", "nth", "queue", "status"});
   hca::WorkRequestFault failure{.nth = read_nth(fault)};
   if (const Field queue = fault["queue"]; queue && queue.choose({"send", "recv"}) == 1) {
     failure.queue = hca::WorkQueue::receive;
@@ -79,15 +73,12 @@ hca::Fault read_fail_request(const Field& fault, const Nodes& nodes) {
 hca::Fault read_card_fault(const Field& fault, const Nodes& nodes) {
   if (fault.key() == "fail_request") return read_fail_request(fault, nodes);
   if (fault.key() == "port_down") {
-    fault.allow({"node", "at", "for"});
     return hca::PortDownFault{read_start(fault), read_duration(fault)};
   }
-  fault.allow({"node", "at"});
   return hca::FatalFault{read_start(fault)};
 }
 
 hosting::VerbFault read_fail_verb(const Field& fault) {
-  fault.allow({"node", "verb", "nth", "error"});
   hosting::VerbFault failure{.nth = read_nth(fault)};
   if (const Field verb = fault["verb"]) failure.verb = verb.choice<hosting::Verb>("ibv_");
   if (const Field error = fault["error"]) {
@@ -107,9 +98,8 @@ std::vector<fabric::Fault> read_faults(const Field& section, Nodes& nodes, Drive
   std::vector<fabric::Fault> faults;
   if (!section) return faults;
   for (const Field& item : section.items()) {
-    const Field fault =
-        item.only_entry("fault", {"drop", "corrupt", "duplicate", "delay", "loss", "link_down",
-                                  "port_down", "device_fatal", "fail_request", "fail_verb"});
+    const Field fault = item.only_entry("fault", grammar::names_of(grammar::faults()));
+    fault.allow(grammar::find(grammar::faults(), fault.key()).key_names());
     if (const auto mishap = sim::named<Mishap>(fault.key())) {
       faults.push_back(read_mishap(fault, *mishap, nodes));
     } else if (fault.key() == "loss") {

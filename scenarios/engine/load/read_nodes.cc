@@ -53,7 +53,7 @@ NodeSpec read_node(const Field& entry) {
   std::vector<presets::Parameter> parameters;
   if (!device || entry.entries().size() > 1) {
     parameters = presets::parameters_of(node.config);
-    read_parameters(entry, parameters, {"device", "count", "receive_linking"});
+    read_parameters(entry, parameters, grammar::node().key_names());
   }
   node.preset = &read_device(device);
   check_parts(entry, node, parameters);

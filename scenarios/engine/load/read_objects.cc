@@ -10,13 +10,20 @@
 namespace hcasim::scenarios {
 namespace {
 
+// The objects of one section, whose keys have been checked.
+std::vector<Field> declared(const Field& root, std::string_view section) {
+  std::vector<Field> entries = root[section].entries();
+  const Words keys = grammar::find(grammar::objects(), section).key_names();
+  for (const Field& entry : entries) entry.allow(keys);
+  return entries;
+}
+
 class ObjectReader {
  public:
   explicit ObjectReader(ScriptScope& scope)
       : scope_{scope}, nodes_{scope.nodes}, script_{scope.script} {}
 
   void read_srq(const Field& entry) {
-    entry.allow({"node", "pd", "depth", "limit"});
     SrqSpec srq{read_object(entry)};
     const presets::Abilities& card = nodes_.abilities(srq.node);
     nodes_.require(card.max_srqs > 0, srq.node, "shared receive queues", entry);
@@ -29,8 +36,7 @@ class ObjectReader {
     script_.srqs.push_back(std::move(srq));
   }
 
-  void read_queue_pairs(const Field& section) {
-    const std::vector<Field> entries = section.entries();
+  void read_queue_pairs(const std::vector<Field>& entries) {
     for (const Field& entry : entries) read_queue_pair(entry);
     for (std::size_t index = 0; index < entries.size(); ++index) {
       script_.queue_pairs[index].peer = scope_.qp_names.find(entries[index]["peer"]);
@@ -41,7 +47,6 @@ class ObjectReader {
   }
 
   void read_region(const Field& entry) {
-    entry.allow({"node", "pd", "size", "access", "fill", "kind"});
     RegionSpec region{read_key_owner(entry, static_cast<RegionIndex>(script_.regions.size()))};
     region.size = entry["size"].size<std::uint64_t>(1, limits::region_bytes);
     if (const Field fill = entry["fill"]) region.fill = fill.count<std::uint8_t>();
@@ -56,7 +61,6 @@ class ObjectReader {
   }
 
   void read_fast_region(const Field& entry) {
-    entry.allow({"node", "pd", "max_pages"});
     const auto index = static_cast<FastRegionIndex>(script_.fast_regions.size());
     FastRegionSpec region{read_key_owner(entry, index)};
     nodes_.require_memory_extensions(region.node, "fast registration", entry);
@@ -68,7 +72,6 @@ class ObjectReader {
   }
 
   void read_window(const Field& entry) {
-    entry.allow({"node", "pd", "type"});
     WindowSpec window{read_key_owner(entry, static_cast<WindowIndex>(script_.windows.size()))};
     if (const Field type = entry["type"]) {
       window.type = hca::WindowType{type.count<std::uint8_t>(1, 2)};
@@ -102,8 +105,6 @@ class ObjectReader {
   }
 
   void read_queue_pair(const Field& entry) {
-    entry.allow({"node", "peer", "pd", "timeout", "retry_count", "rnr_retry", "min_rnr_timer",
-                 "depth", "srq"});
     QpSpec qp{read_object(entry)};
     const presets::Abilities& card = nodes_.abilities(qp.node);
     count(queue_pairs_[qp.node], card.max_queue_pairs, "queue pairs", entry);
@@ -161,11 +162,11 @@ class ObjectReader {
 
 void read_objects(const Field& root, ScriptScope& scope) {
   ObjectReader reader{scope};
-  for (const Field& entry : root["srqs"].entries()) reader.read_srq(entry);
-  reader.read_queue_pairs(root["queue_pairs"]);
-  for (const Field& entry : root["regions"].entries()) reader.read_region(entry);
-  for (const Field& entry : root["fast_regions"].entries()) reader.read_fast_region(entry);
-  for (const Field& entry : root["windows"].entries()) reader.read_window(entry);
+  for (const Field& entry : declared(root, "srqs")) reader.read_srq(entry);
+  reader.read_queue_pairs(declared(root, "queue_pairs"));
+  for (const Field& entry : declared(root, "regions")) reader.read_region(entry);
+  for (const Field& entry : declared(root, "fast_regions")) reader.read_fast_region(entry);
+  for (const Field& entry : declared(root, "windows")) reader.read_window(entry);
 }
 
 }  // namespace hcasim::scenarios

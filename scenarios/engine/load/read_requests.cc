@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "scenarios/engine/load/script_scope.h"
 
@@ -150,51 +151,30 @@ class RequestReader {
 struct RequestKind {
   std::string_view name;
   Request::Operation (RequestReader::*read)() const;
-  Words keys;  // besides those that every request has
 };
 
-const std::vector<RequestKind>& request_kinds() {
-  static const std::vector<RequestKind> kinds{
-      {"send",
-       &RequestReader::send,
-       {"region", "offset", "length", "inline", "immediate", "invalidate", "solicited"}},
-      {"rdma_write",
-       &RequestReader::rdma_write,
-       {"region", "offset", "length", "remote", "remote_offset", "inline", "immediate",
-        "solicited"}},
-      {"rdma_read",
-       &RequestReader::rdma_read,
-       {"region", "offset", "length", "remote", "remote_offset", "invalidate_sink"}},
-      {"fetch_add",
-       &RequestReader::fetch_add,
-       {"region", "offset", "remote", "remote_offset", "add"}},
-      {"compare_swap",
-       &RequestReader::compare_swap,
-       {"region", "offset", "remote", "remote_offset", "compare", "swap"}},
-      {"bind_mw",
-       &RequestReader::bind_mw,
-       {"window", "region", "offset", "length", "access", "zero_based", "tag"}},
-      {"fast_reg",
-       &RequestReader::fast_reg,
-       {"fast_region", "region", "offset", "length", "access", "tag"}},
-      {"local_inv", &RequestReader::local_inv, {"key"}},
-  };
-  return kinds;
-}
+constexpr auto request_kinds = std::to_array<RequestKind>({
+    {"send", &RequestReader::send},
+    {"rdma_write", &RequestReader::rdma_write},
+    {"rdma_read", &RequestReader::rdma_read},
+    {"fetch_add", &RequestReader::fetch_add},
+    {"compare_swap", &RequestReader::compare_swap},
+    {"bind_mw", &RequestReader::bind_mw},
+    {"fast_reg", &RequestReader::fast_reg},
+    {"local_inv", &RequestReader::local_inv},
+});
 
 }  // namespace
 
 Words request_names() {
   Words names;
-  for (const RequestKind& kind : request_kinds()) names.push_back(kind.name);
+  for (const RequestKind& kind : request_kinds) names.push_back(kind.name);
   return names;
 }
 
 Post read_post(const Field& step, ScriptScope& scope) {
-  const RequestKind& kind = *std::ranges::find(request_kinds(), step.key(), &RequestKind::name);
-  Words keys = kind.keys;
-  keys.insert(keys.end(), {"qp", "signaled", "fence"});
-  step.allow(keys);
+  const RequestKind& kind = *std::ranges::find(request_kinds, step.key(), &RequestKind::name);
+  step.allow(grammar::find(grammar::posts(), kind.name).key_names());
 
   const QpIndex qp = scope.qp_names.find(step["qp"]);
   const RequestReader reader{step, qp, scope};

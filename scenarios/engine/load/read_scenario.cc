@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "scenarios/engine/load/preset_file.h"
@@ -9,15 +8,14 @@
 namespace hcasim::scenarios {
 namespace {
 
-constexpr std::array<std::string_view, 6> script_sections{"script",  "queue_pairs",  "srqs",
-                                                          "regions", "fast_regions", "windows"};
-
 Workload read_work(const Field& root, const Nodes& nodes, const Scenario& surroundings) {
   const Field workload = root["workload"];
   if (!workload) {
     if (!root["script"]) root.fail_at_key("a scenario needs a 'workload' or a 'script'");
     return read_script(root, nodes);
   }
+  Words script_sections = grammar::names_of(grammar::objects());
+  script_sections.insert(script_sections.begin(), "script");
   for (const std::string_view key : script_sections) {
     if (const Field section = root[key]) {
       section.fail_at_key(quote(key) +
@@ -36,7 +34,7 @@ Expectation read_expectation(const Field& entry, const Words& metrics) {
   if (!entry.is(Value::Kind::map) || entry.entries().empty()) {
     entry.fail("give its bounds, as in {min: 1, max: 2}");
   }
-  entry.allow({"min", "max"});
+  entry.allow(grammar::bounds().key_names());
   Expectation expectation{entry.location(), std::string{entry.key()}};
   if (const Field min = entry["min"]) expectation.min = min.real();
   if (const Field max = entry["max"]) {
@@ -80,10 +78,7 @@ void check_sections(const Field& root) {
   if (const Field marker = root[preset_marker]) {
     marker.fail_at_key("this is a preset, not a scenario: name it as the 'device' of a node");
   }
-  Words keys{"name",     "description", "seed",    "nodes",  "fabric",         "faults",
-             "workload", "sweep",       "compare", "expect", "expect_findings"};
-  keys.insert(keys.end(), script_sections.begin(), script_sections.end());
-  root.allow(keys);
+  root.allow(grammar::scenario().key_names());
 }
 
 Scenario read_scenario(const Field& root) {

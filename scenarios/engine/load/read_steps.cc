@@ -57,13 +57,15 @@ class StepReader {
 
   Action action(const Field& step) {
     for (const Kind& kind : kinds()) {
-      if (kind.name == step.key()) return (this->*kind.read)(step);
+      if (kind.name != step.key()) continue;
+      const grammar::Form& form = grammar::find(grammar::other_steps(), kind.name);
+      if (!form.value) step.allow(form.key_names());
+      return (this->*kind.read)(step);
     }
     return read_post(step, scope_);
   }
 
   Action receive(const Field& step) {
-    step.allow({"qp", "srq", "region", "offset", "length"});
     if (const Field name = step["srq"]) {
       if (step["qp"]) name.fail_at_key("a receive goes to a 'qp' or an 'srq', not both");
       const SrqIndex srq = scope_.srq_names.find(name);
@@ -78,7 +80,6 @@ class StepReader {
   }
 
   Action chain(const Field& step) {
-    step.allow({"steps"});
     const Words requests = request_names();
     Post chain;
     for (const Field& item : step["steps"].items()) {
@@ -98,13 +99,11 @@ class StepReader {
   }
 
   Action register_again(const Field& step) {
-    step.allow({"key"});
     const Field name = step["key"];
     return Register{scope_.as<RegionIndex>(scope_.key_names.find(name), "a region", name)};
   }
 
   Action release(const Field& step) {
-    step.allow({"key", "error"});
     Release release{scope_.key_names.find(step["key"])};
     const bool wants_window = step.key() == "dealloc_mw";
     if (std::holds_alternative<WindowIndex>(release.owner) != wants_window) {
@@ -131,13 +130,9 @@ class StepReader {
     return expected;
   }
 
-  Action expect_send(const Field& step) {
-    step.allow({"qp", "opcode", "status"});
-    return completion(step, WorkQueue::send);
-  }
+  Action expect_send(const Field& step) { return completion(step, WorkQueue::send); }
 
   Action expect_receive(const Field& step) {
-    step.allow({"qp", "opcode", "status", "length", "immediate", "invalidated"});
     ExpectCompletion expected = completion(step, WorkQueue::receive);
     if (const Field length = step["length"]) expected.length = length.size<std::uint32_t>();
     if (const Field data = step["immediate"]) expected.immediate = data.count<std::uint32_t>();
@@ -151,13 +146,11 @@ class StepReader {
   }
 
   Action expect_event(const Field& step) {
-    step.allow({"node", "type"});
     return ExpectEvent{scope_.nodes.names.find(step["node"]),
                        step["type"].choice<hca::EventType>("ibv_event_")};
   }
 
   Action expect_memory(const Field& step) {
-    step.allow({"region", "offset", "length", "fill"});
     const Field name = step["region"];
     const auto region = scope_.as<RegionIndex>(scope_.key_names.find(name), "a region", name);
     ExpectMemory expected{scope_.slice(region, step)};
@@ -167,7 +160,6 @@ class StepReader {
   }
 
   Action repeat(const Field& step) {
-    step.allow({"count", "steps"});
     const auto count = step["count"].count<std::uint64_t>(0, limits::operations);
     const std::uint64_t outer = std::exchange(repetitions_, repetitions_ * count);
     Repeat repeat{count, steps(step["steps"])};
@@ -176,7 +168,6 @@ class StepReader {
   }
 
   Action measure(const Field& step) {
-    step.allow({"name", "steps"});
     if (repetitions_ == 0) step.fail_at_key("a 'measure' that is repeated 0 times has no value");
     return Measure{step["name"].word(), steps(step["steps"])};
   }

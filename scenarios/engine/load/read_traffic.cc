@@ -20,7 +20,6 @@ class TrafficReader {
       : section_{section}, nodes_{nodes}, fabric_{fabric} {}
 
   TrafficSettings read() {
-    section_.allow(traffic_keys());
     read_ends();
     read_operation();
     read_size();
@@ -274,13 +273,6 @@ class TrafficReader {
 };
 
 }  // namespace
-
-Words traffic_keys() {
-  return {"kind",         "pattern", "from",        "to",       "operation",
-          "transport",    "size",    "inline",      "qps",      "qp_choice",
-          "depth",        "window",  "rx_depth",    "threads",  "post_list",
-          "signal_every", "regions", "region_size", "messages", "warmup"};
-}
 
 TrafficSettings read_traffic(const Field& section, const Nodes& nodes,
                              const Scenario& surroundings) {

@@ -11,38 +11,6 @@
 namespace hcasim::scenarios {
 namespace {
 
-constexpr std::uint32_t sector_bytes = 512;
-constexpr std::uint32_t max_io_bytes = 511 * 4 * KiB;  // the pages of one fast registration
-constexpr std::uint32_t first_burst_bytes = 64 * KiB;
-constexpr std::uint32_t max_commands = 512;
-
-Words iser_keys() {
-  return {"kind",
-          "initiator",
-          "target",
-          "operation",
-          "io_size",
-          "queue_depth",
-          "ios",
-          "warmup",
-          "invalidation",
-          "registration",
-          "completion",
-          "target_service_time",
-          "read_fraction",
-          "immediate_data",
-          "always_register",
-          "signal_every",
-          "immediate_lkey",
-          "fmr_batch",
-          "sink_invalidation"};
-}
-
-Words perftest_keys() {
-  return {"kind",     "test",     "client",      "server",        "size",      "iterations",
-          "tx_depth", "rx_depth", "inline_size", "cq_moderation", "post_list", "blueflame"};
-}
-
 NodeIndex read_other_node(const Field& field, NodeIndex first, const Nodes& nodes) {
   const NodeIndex node = nodes.names.find(field);
   if (node == first) field.fail("the two ends must be different nodes");
@@ -51,8 +19,9 @@ NodeIndex read_other_node(const Field& field, NodeIndex first, const Nodes& node
 
 std::uint32_t read_sectors(const Field& field, std::uint32_t min, std::uint32_t max) {
   const auto bytes = field.size<std::uint32_t>(min, max);
-  if (bytes % sector_bytes != 0) {
-    field.fail(fmt::format("{} is not a multiple of {} bytes", quote(field.text()), sector_bytes));
+  if (bytes % limits::sector_bytes != 0) {
+    field.fail(
+        fmt::format("{} is not a multiple of {} bytes", quote(field.text()), limits::sector_bytes));
   }
   return bytes;
 }
@@ -85,7 +54,7 @@ void read_ends(const Field& section, const Nodes& nodes, IserSettings& iser) {
 
 // Unsignalled commands, and their key operations, must leave room in the send queue.
 std::uint32_t longest_unsignalled_run(const IserSettings& iser, const Nodes& nodes) {
-  std::uint32_t most = max_commands;
+  std::uint32_t most = limits::commands;
   for (const IserInitiator& initiator : iser.initiators) {
     most = std::min(most, nodes.abilities(initiator.node).max_queue_depth / 8);
   }
@@ -129,10 +98,10 @@ void read_load(const Field& section, IserSettings& iser) {
   if (const Field field = section["operation"]) iser.operation = field.choice<IoOperation>();
   if (const Field field = section["read_fraction"]) iser.read_fraction = field.fraction();
   if (const Field field = section["io_size"]) {
-    iser.io_size = read_sectors(field, sector_bytes, max_io_bytes);
+    iser.io_size = read_sectors(field, limits::sector_bytes, limits::io_bytes);
   }
   if (const Field field = section["queue_depth"]) {
-    iser.queue_depth = field.count<std::uint32_t>(1, max_commands);
+    iser.queue_depth = field.count<std::uint32_t>(1, limits::commands);
   }
   if (const Field field = section["ios"]) iser.ios = read_ios(field, 1, iser);
   if (const Field field = section["warmup"]) iser.warmup = read_ios(field, 0, iser);
@@ -148,14 +117,13 @@ void read_load(const Field& section, IserSettings& iser) {
 }
 
 IserSettings read_iser(const Field& section, const Nodes& nodes) {
-  section.allow(iser_keys());
   IserSettings iser;
   read_ends(section, nodes, iser);
   read_load(section, iser);
   if (const Field field = section["invalidation"]) iser.invalidation = field.choice<Invalidation>();
   if (const Field field = section["completion"]) iser.completion = field.choice<CompletionMode>();
   if (const Field field = section["immediate_data"]) {
-    iser.immediate_data = read_sectors(field, 0, first_burst_bytes);
+    iser.immediate_data = read_sectors(field, 0, limits::first_burst_bytes);
   }
   if (const Field field = section["immediate_lkey"]) {
     iser.immediate_lkey = field.choice<ImmediateLkey>();
@@ -165,7 +133,7 @@ IserSettings read_iser(const Field& section, const Nodes& nodes) {
     iser.signal_every = field.count<std::uint32_t>(1, longest_unsignalled_run(iser, nodes));
   }
   if (const Field field = section["fmr_batch"]) {
-    iser.fmr_batch = field.count<std::uint32_t>(1, max_commands);
+    iser.fmr_batch = field.count<std::uint32_t>(1, limits::commands);
   }
   read_sinks(section, nodes, iser);
   check_target_cq(section["initiator"], nodes, iser);
@@ -206,7 +174,6 @@ void read_batching(const Field& section, PerftestSettings& settings) {
 }
 
 PerftestSettings read_perftest(const Field& section, const Nodes& nodes) {
-  section.allow(perftest_keys());
   PerftestSettings settings = perftest_defaults(section["test"].choice<PerftestKind>());
   settings.client = nodes.names.find(section["client"]);
   settings.server = read_other_node(section["server"], settings.client, nodes);
@@ -249,16 +216,18 @@ PerftestSettings read_perftest(const Field& section, const Nodes& nodes) {
 Workload read_workload(const Field& section, const Nodes& nodes, const Scenario& surroundings) {
   const Field kind = section["kind"];
   if (!kind) {  // It may be there, misspelt.
-    Words keys = iser_keys();
-    std::ranges::copy(perftest_keys(), std::back_inserter(keys));
-    std::ranges::copy(traffic_keys(), std::back_inserter(keys));
+    Words keys;
+    for (const grammar::Form& form : grammar::workloads()) {
+      std::ranges::copy(form.key_names(), std::back_inserter(keys));
+    }
     section.allow(keys);
   }
-  switch (kind.choose({"iser", "perftest", "traffic"})) {
-    case 0: return read_iser(section, nodes);
-    case 1: return read_perftest(section, nodes);
-    default: return read_traffic(section, nodes, surroundings);
-  }
+  const grammar::Form& form =
+      grammar::workloads()[kind.choose(grammar::names_of(grammar::workloads()))];
+  section.allow(form.key_names());
+  if (form.name == "iser") return read_iser(section, nodes);
+  if (form.name == "perftest") return read_perftest(section, nodes);
+  return read_traffic(section, nodes, surroundings);
 }
 
 }  // namespace hcasim::scenarios

@@ -35,7 +35,7 @@ KeyOwner ScriptScope::owner_on(NodeIndex node, const Field& name) const {
 
 KeyRef ScriptScope::key_on(NodeIndex node, const Field& field) const {
   if (!field.is(Value::Kind::map)) return {owner_on(node, field)};
-  field.allow({"name", "tag"});
+  field.allow(grammar::key_reference().key_names());
   KeyRef key{owner_on(node, field["name"])};
   if (const Field tag = field["tag"]) key.tag = tag.count<std::uint8_t>();
   return key;

@@ -19,7 +19,7 @@ bool is_within(std::string_view path, std::string_view outer) {
 }
 
 Axis read_axis(const Field& entry, const Place& place) {
-  for (const std::string_view fixed : {"name", "description", "sweep", "compare"}) {
+  for (const std::string_view fixed : grammar::unswept_sections()) {
     if (is_within(entry.key(), fixed)) entry.fail_at_key(quote(fixed) + " cannot be swept");
   }
   if (entry.is(Value::Kind::map)) {
