@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "driver_shim/mlx4/driver/core.h"
+#include "driver_shim/mlx4/driver/limits.h"
 #include "driver_shim/mlx4/driver/management.h"
 #include "models/mlx4/layouts/codes.h"
 #include "models/mlx4/layouts/multicast.h"
@@ -16,7 +17,6 @@ using Cap = QueryDevCap;
 using verbs::DeviceAttributes;
 
 constexpr std::uint32_t max_fast_reg_pages = 511;
-constexpr std::uint32_t max_read_sges = 30;  // so that the WQE fits in 512 bytes
 constexpr std::uint64_t timestamp_mask = (std::uint64_t{1} << 48) - 1;
 
 void describe_queues(DeviceAttributes& card, const Core& core) {

@@ -5,6 +5,7 @@
 #include <bit>
 #include <vector>
 
+#include "driver_shim/mlx4/driver/limits.h"
 #include "models/mlx4/layouts/mpt.h"
 #include "models/mlx4/layouts/registers.h"
 
@@ -19,7 +20,6 @@ constexpr std::uint8_t log_qps = 17;
 constexpr std::uint8_t log_srqs = 16;
 constexpr std::uint8_t log_cqs = 16;
 constexpr std::uint8_t log_mpts = 19;
-constexpr std::uint8_t log_mtts = 28;
 constexpr std::uint8_t log_groups = 13;
 constexpr std::uint8_t log_group_entry_bytes = 10;
 constexpr std::uint8_t log_cmpts = 26;  // four kinds of 2^24

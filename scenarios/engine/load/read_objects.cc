@@ -4,6 +4,8 @@
 #include <map>
 #include <utility>
 
+#include "models/host/memory.h"
+#include "scenarios/engine/load/card_room.h"
 #include "scenarios/engine/load/limits.h"
 #include "scenarios/engine/load/script_scope.h"
 
@@ -57,6 +59,7 @@ class ObjectReader {
         access.fail("a region with remote_write or remote_atomic needs local_write too");
       }
     }
+    map_pages(region.node, divide_up(region.size, host::page_size), entry["size"]);
     script_.regions.push_back(std::move(region));
   }
 
@@ -68,6 +71,7 @@ class ObjectReader {
     if (const Field pages = entry["max_pages"]) {
       region.max_pages = pages.count<std::uint32_t>(1, region.max_pages);
     }
+    map_pages(region.node, region.max_pages, entry["max_pages"]);
     script_.fast_regions.push_back(std::move(region));
   }
 
@@ -142,6 +146,16 @@ class ObjectReader {
     }
   }
 
+  void map_pages(NodeIndex node, std::uint64_t pages, const Field& asker) {
+    TranslationBudget& table = translations_.try_emplace(node, *nodes_[node].preset).first->second;
+    if (table.take(pages)) return;
+    nodes_.require(false, node,
+                   fmt::format("regions that take {} page translations; its table has {} for "
+                               "all uses: make the regions fewer or smaller",
+                               table.taken(), table.size()),
+                   asker);
+  }
+
   static void count(std::uint32_t& used, std::uint32_t limit, std::string_view things,
                     const Field& entry) {
     if (++used <= limit) return;
@@ -156,6 +170,7 @@ class ObjectReader {
   std::map<NodeIndex, std::uint32_t> queue_pairs_;
   std::map<NodeIndex, std::uint32_t> srqs_;
   std::map<NodeIndex, std::uint32_t> keys_;
+  std::map<NodeIndex, TranslationBudget> translations_;
 };
 
 }  // namespace

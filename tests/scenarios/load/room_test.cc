@@ -63,6 +63,68 @@ TEST_CASE("traffic is held to its cards' CQs, keys and translations, and to a to
   CHECK_THAT(refusal_of(traffic_on(device, settings)), Catch::Contains(cause));
 }
 
+// A line for each of that many objects, all alike.
+std::string objects_alike(const std::string& name, int count, const std::string& settings) {
+  std::string text;
+  for (int i = 0; i < count; ++i) {
+    text += "  " + name + std::to_string(i) + ": {node: a, " + settings + "}\n";
+  }
+  return text;
+}
+
+// The regions start on line 4.
+std::string script_with(const std::string& device, int regions, const std::string& settings) {
+  return "nodes: {a: {device: " + device + "}}\nscript: [wait: 0]\nregions:\n" +
+         objects_alike("r", regions, settings);
+}
+
+TEST_CASE("a script's regions are held to its card's translations") {
+  const auto [device, settings, most] = GENERATE(table<std::string, std::string, int>({
+      {"tavor", "size: 4GiB", 7},
+      {"arbel", "size: 2049MiB, kind: physical", 7},  // a power of two each
+      {"connectx3", "size: 4GiB", 255},
+      {"x722", "size: 4GiB", 15},
+      {"x722", "size: 2049MiB", 31},  // lists of two levels waste little
+      {"x722", "size: 1GiB", 64},
+  }));
+  CAPTURE(device, settings);
+  CHECK(refusal_of(script_with(device, most, settings)) == "accepted");
+  CHECK_THAT(refusal_of(script_with(device, most + 1, settings)),
+             Catch::StartsWith("s.yaml:" + std::to_string(4 + most) + ":") &&
+                 Catch::Contains("of node 'a' does not support regions that take"));
+}
+
+TEST_CASE("fast regions share the table with a script's other regions") {
+  const std::string nearly_full = script_with("x722", 63, "size: 1GiB") + "fast_regions:\n";
+  CHECK(refusal_of(nearly_full + objects_alike("f", 512, "max_pages: 512")) == "accepted");
+  CHECK_THAT(refusal_of(nearly_full + objects_alike("f", 513, "max_pages: 512")),
+             Catch::Contains("max_pages: the x722 of node 'a' does not support regions that take"));
+}
+
+TEST_CASE("the loader counts translations as the X722's driver does") {
+  // After a small one, the last of 131,073 pages fits only as a list of two levels.
+  const auto [pages, most] = GENERATE(table<std::uint32_t, int>({{262'144, 63}, {131'073, 64}}));
+  scenarios::TranslationBudget budget{presets::x722()};
+  REQUIRE(budget.take(16));
+  int counted = 0;
+  while (budget.take(pages)) ++counted;
+  CHECK(counted == most);
+
+  const scenarios::Scenario scenario = scenarios::two_cards(presets::x722());
+  scenarios::System system{scenario, {}};
+  int made = 0;
+  system.spawn("a program", [&made, &system, each = pages] {
+    verbs::Context& program = system.node(scenarios::NodeIndex{0}).device().open_context();
+    program.alloc_fast_region(16);
+    try {
+      for (; made < 100; ++made) program.alloc_fast_region(each);
+    } catch (const verbs::Error&) {  // The table is full.
+    }
+  });
+  REQUIRE(system.run());
+  CHECK(made == most);
+}
+
 TEST_CASE("a node that also requests needs a key for each thread") {
   const std::string both_ways = traffic_on("tavor", "regions: 131054");
   CHECK_THAT(refusal_of(both_ways, {"workload.from=[a, b]", "workload.to=[a, b]"}),
