@@ -10,6 +10,7 @@
 #include <span>
 
 #include "sim/bytes.h"
+#include "sim/unit_words.h"
 
 namespace hcasim::sim {
 namespace {
@@ -48,6 +49,9 @@ constexpr auto time_units = std::to_array<Unit>({
     {"ms", 1'000'000'000},
     {"s", 1'000'000'000'000},
 });
+
+constexpr std::array<std::string_view, 3> true_words{"true", "yes", "on"};
+constexpr std::array<std::string_view, 3> false_words{"false", "no", "off"};
 
 constexpr Time longest_time = std::chrono::hours{1};
 
@@ -94,7 +98,22 @@ std::optional<double> read_quantity(std::string_view text, std::span<const Unit>
 // Whole, and small enough that a double holds it exactly.
 bool is_exact(double number) { return number < 0x1p53 && number == std::floor(number); }
 
+std::vector<std::string_view> words_of(std::span<const Unit> units) {
+  std::vector<std::string_view> words;
+  for (const Unit& unit : units) words.push_back(unit.name);
+  return words;
+}
+
 }  // namespace
+
+std::vector<std::string_view> size_unit_words() { return words_of(size_units); }
+std::vector<std::string_view> time_unit_words() { return words_of(time_units); }
+
+std::vector<std::string_view> flag_words() {
+  std::vector<std::string_view> words{true_words.begin(), true_words.end()};
+  words.insert(words.end(), false_words.begin(), false_words.end());
+  return words;
+}
 
 std::uint64_t parse_count(std::string_view text) {
   const std::string plain = normalise(text);
@@ -137,8 +156,8 @@ Time parse_time(std::string_view text) {
 
 bool parse_flag(std::string_view text) {
   const std::string word = normalise(text);
-  if (word == "true" || word == "yes" || word == "on") return true;
-  if (word == "false" || word == "no" || word == "off") return false;
+  if (std::ranges::count(true_words, word) > 0) return true;
+  if (std::ranges::count(false_words, word) > 0) return false;
   throw BadValue{fmt::format("'{}' is neither true nor false", text)};
 }
 
