@@ -207,7 +207,8 @@ class Execution {
     const Psn psn = accept(1);
     if (headers_.ack_request && is_reliable(qp_.context.service)) {
       const Time data_left = arrival_.payload.finished - core_.chip.pcie.latency();
-      queue_reply(core_, qp_, {.psn = psn, .ready = std::max(reportable, data_left)});
+      queue_reply(core_, qp_,
+                  {.psn = psn, .ready = std::max(reportable, data_left), .work = turn_.work});
     }
     return executed;
   }

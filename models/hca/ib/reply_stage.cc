@@ -14,6 +14,10 @@ bool is_built_again(const Reply& reply, const ResponderState& state) {
   return reply.repeated && reply.psn + reply.packets_built < state.answered;
 }
 
+sim::Leg leg_of(const Reply& reply) {
+  return reply.operation == wire::Operation::ack ? sim::Leg::send_completion : sim::Leg::execution;
+}
+
 }  // namespace
 
 ReplyStage::ReplyStage(Core& core) : PipelineStage{core, Block::reply} {
@@ -26,7 +30,7 @@ void ReplyStage::tick(Time now) {
   QueuePair& qp = pipeline_.to_reply.front();
   const sim::Queue<Reply>& replies = qp.responder.replies;
   if (!replies.empty() && replies.front().ready <= now) {
-    Turn turn{now, replies.front().work};
+    Turn turn{now, replies.front().work, leg_of(replies.front())};
     turn.duplicate = is_built_again(replies.front(), qp.responder);
     if (!serve(turn, qp)) return stall(turn);
     stay_busy(now, chip_.config.reply);
@@ -90,6 +94,7 @@ void ReplyStage::build_packet(const Turn& turn, QueuePair& qp) {
   OutgoingReply outgoing{wire::encode(headers, std::move(payload.buffer), payload.end), qp.qpn,
                          is_built_again(reply, qp.responder)};
   outgoing.packet.work = reply.work;
+  outgoing.packet.leg = turn.leg;
   if (is_last && reply.operation == wire::Operation::read_response)
     outgoing.gap = chip_.config.read_gap;
   pipeline_.replies.push(std::move(outgoing),

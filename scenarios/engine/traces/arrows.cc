@@ -4,7 +4,7 @@
 
 namespace hcasim::scenarios::traces {
 
-std::optional<Arrows::Slice> Arrows::add(const sim::Span& span, const Slice& slice) {
+Arrows::Neighbours Arrows::add(const sim::Span& span, const Slice& slice) {
   const Stop stop{.slice = slice, .step = span.step, .leg = span.leg};
   std::vector<Stop>& stops = stops_of(span.work);
 
@@ -18,10 +18,16 @@ std::optional<Arrows::Slice> Arrows::add(const sim::Span& span, const Slice& sli
     if (!best || rank(earlier.slice) >= rank(*best)) best = earlier.slice;
   }
 
+  // A doorbell is put down to a request only once its WQE is in, and so after any cache miss.
+  const bool comes_late =
+      span.step == sim::Step::doorbell_decode && !stops.empty() && may_lead_to(stop, stops.front());
+  const Neighbours neighbours{
+      .before = best, .after = comes_late ? std::optional{stops.front().slice} : std::nullopt};
+
   if (stops.size() == stops_for_each_request) stops.erase(stops.begin());
   stops.push_back(stop);
   ++young_stops_;
-  return best;
+  return neighbours;
 }
 
 // A request is at work in several places at once, and passes between nodes only as a packet.

@@ -15,8 +15,13 @@ class Arrows {
  public:
   using Slice = TimelineWriter::Slice;
 
-  // Remembers the span's slice, and returns its predecessor's.
-  std::optional<Slice> add(const sim::Span& span, const Slice& slice);
+  struct Neighbours {
+    std::optional<Slice> before;
+    std::optional<Slice> after;
+  };
+
+  // Remembers the span's slice, and returns those of the earlier spans that it should be joined to.
+  Neighbours add(const sim::Span& span, const Slice& slice);
 
  private:
   static constexpr std::size_t stops_for_each_request = 128;

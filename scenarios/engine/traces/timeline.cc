@@ -65,7 +65,9 @@ void Timeline::record(const sim::Span& span) {
   const auto slice =
       writer_.slice({node, step.track, step.label, label_of(span.activity), arguments}, begin, end);
   if (!slice) return;
-  if (const auto earlier = arrows_.add(span, *slice)) writer_.arrow(*earlier, *slice);
+  const auto [before, after] = arrows_.add(span, *slice);
+  if (before) writer_.arrow(*before, *slice);
+  if (after) writer_.arrow(*slice, *after);
 }
 
 void Timeline::record(const fabric::PacketSent& sent) {
