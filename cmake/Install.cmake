@@ -1,9 +1,5 @@
 # The command, its helpers, its data and the documentation. Export.cmake adds the libraries.
 
-# Whatever the umask of whoever installs.
-install(CODE "set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
-  OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)")
-
 # Building the command builds all that is installed, so a tree that tools/run made can be installed.
 add_dependencies(hcasim hcasim_key_costs)
 install(TARGETS hcasim hcasim_key_costs)

@@ -14,7 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view stored_baseline = "baseline";  // lies among the scenarios
 constexpr std::string_view where_to_look = "; 'hcasim scenarios' lists them";
 
 fs::path shipped_folder() { return data_file("scenarios"); }
@@ -27,8 +26,7 @@ std::vector<std::string> shipped_names() {
   std::error_code absent;
   for (const fs::directory_entry& entry : fs::directory_iterator{shipped_folder(), absent}) {
     const std::string name = entry.path().stem();
-    if (entry.path().extension() != ".yaml" || name.starts_with('.')) continue;
-    if (name != stored_baseline) names.push_back(name);
+    if (entry.path().extension() == ".yaml" && !name.starts_with('.')) names.push_back(name);
   }
   std::ranges::sort(names);
   return names;
