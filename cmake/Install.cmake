@@ -1,7 +1,7 @@
 # The command, its helpers, its data and the documentation. Export.cmake adds the libraries.
 
 # Building the command builds all that is installed, so a tree that tools/run made can be installed.
-add_dependencies(hcasim hcasim_key_costs)
+add_dependencies(hcasim hcasim_embed hcasim_key_costs)
 install(TARGETS hcasim hcasim_key_costs)
 
 # What helper_file() finds.

@@ -10,6 +10,7 @@ function(install_test name script)
 endfunction()
 
 install_test("shipped scenarios are found by name" check_names)
+install_test("find_package checks versions, and brings what it needs" check_find slow)
 install_test("the manual page has all of --help" check_manual)
 install_test("an awkward prefix works, moved and through links" check_prefix slow)
 install_test("the .deb works, and depends on what it needs" check_deb slow)
