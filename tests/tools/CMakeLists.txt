@@ -25,19 +25,12 @@ add_library(spinning_verb MODULE spinning_verb.cc)
 target_compile_definitions(tools_tests PRIVATE SPINNING_VERB="$<TARGET_FILE:spinning_verb>")
 add_dependencies(tools_tests spinning_verb)
 
-# Every scenario that is shipped passes.
-file(GLOB shipped CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-     ${PROJECT_SOURCE_DIR}/scenarios/*.yaml)
-foreach(scenario IN LISTS shipped)
-  add_test(NAME "shipped: ${scenario}" COMMAND hcasim run ${scenario}
-           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties("shipped: ${scenario}" PROPERTIES LABELS "shipped;slow")
-endforeach()
-
-add_test(NAME "shipped: the README's table"
-         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/readme_table.sh $<TARGET_FILE:hcasim>
+add_test(NAME "shipped: the scenarios match their baseline and the README"
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/shipped.sh $<TARGET_FILE:hcasim>
+                 ${PROJECT_BINARY_DIR}/reports
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-set_tests_properties("shipped: the README's table" PROPERTIES LABELS "shipped;slow")
+set_tests_properties("shipped: the scenarios match their baseline and the README"
+                     PROPERTIES LABELS "shipped;slow")
 
 foreach(device IN ITEMS connectx3 tavor arbel x722)
   add_test(NAME "validate: ${device}"

@@ -97,24 +97,32 @@ bool report_comparison(const std::string& file, const Baseline& stored, const Ru
   return passed;
 }
 
+// What a reader of the file's diff would see, with no regard to tolerances.
+std::string update_text(const std::string& file, const Records& before, const Records& after) {
+  Run as_run;
+  for (const auto& [key, record] : after) as_run[fs::path{"/"} / key] = {record};
+  const std::vector<Comparison> comparisons = compare_all({.scenarios = before}, as_run);
+  return (before.empty() ? "" : differences_text(comparisons)) + "\n" +
+         wrap(fmt::format("UPDATED the baseline {}: {}", file, tally_text(comparisons)));
+}
+
+std::string kept_text(const Records& after, const Run& run) {
+  std::size_t kept = 0;
+  for (const auto& [key, record] : after) kept += record.points.size();
+  for (const auto& [path, entrant] : run) kept -= entrant.record.points.size();
+  if (kept == 0) return "";
+  return fmt::format("It keeps {} {} that this run left out. Delete any that have gone for good.\n",
+                     kept, kept == 1 ? "point" : "points");
+}
+
 // The file is read afresh, since a tolerance may have been edited during a long run.
 void update_file(const std::string& file, const Run& run) {
   const BaselineFile target{file, Purpose::update};
   const Records& before = target.contents().scenarios;
-  const Records after = updated(before, run, fs::absolute(file).parent_path());
-  if (!target.store(after)) return say("\n" + wrap("The baseline " + file + " is up to date."));
-
-  Run stored;
-  std::size_t kept = 0;
-  for (const auto& [key, record] : after) {
-    stored[fs::path{"/"} / key] = {record};
-    kept += record.points.size();
-  }
-  for (const auto& [path, entrant] : run) kept -= entrant.record.points.size();
-  const std::vector<Comparison> comparisons = compare_all({.scenarios = before}, stored);
-  if (!before.empty()) say(differences_text(comparisons));
-  say("\n" + wrap(fmt::format("UPDATED the baseline {}: {}", file, tally_text(comparisons))));
-  if (kept > 0) say(fmt::format("It keeps {} that this run left out.\n", kept));
+  const Records after = updated(before, run);
+  say(target.store(after) ? update_text(file, before, after)
+                          : "\n" + wrap("The baseline " + file + " is up to date."));
+  say(kept_text(after, run));
 }
 
 }  // namespace

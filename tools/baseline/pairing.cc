@@ -44,6 +44,21 @@ bool is_absent(const fs::path& file) {
   return fs::status(file, unknown).type() == fs::file_type::not_found;
 }
 
+std::size_t files_found(const Records& stored, const fs::path& root) {
+  return std::ranges::count_if(stored,
+                               [&](const auto& each) { return !is_absent(root / each.first); });
+}
+
+// For a run of new scenarios alone: the nearest folder above them that has most stored files.
+fs::path guess_root(const Run& run, const Records& stored) {
+  fs::path best = common_folder(run);
+  for (fs::path root = best; root.has_relative_path();) {
+    root = root.parent_path();
+    if (files_found(stored, root) > files_found(stored, best)) best = root;
+  }
+  return best;
+}
+
 // A merge may run where no scenario's file is, and then absence proves nothing.
 bool has_its_files(const Run& run) {
   return std::ranges::none_of(run, [](const auto& each) { return is_absent(each.first); });
@@ -69,10 +84,12 @@ std::map<fs::path, std::string> pair_up(const Run& run, const Records& stored) {
   return pairs;
 }
 
-Records updated(const Records& stored, const Run& run, const fs::path& home) {
+Records updated(const Records& stored, const Run& run) {
   const std::optional<fs::path> known_root = find_root(run, stored);
-  const fs::path root = known_root.value_or(common_folder(run));
-  const bool can_tell = known_root && has_its_files(run);
+  const fs::path root = known_root ? *known_root : guess_root(run, stored);
+  // If most files are absent, the run is more likely of a copy that lies somewhere else.
+  const bool can_tell =
+      known_root && has_its_files(run) && 2 * files_found(stored, root) >= stored.size();
   const std::map<fs::path, std::string> pairs = pair_up(run, stored);
 
   std::map<fs::path, Record> records;
@@ -86,8 +103,7 @@ Records updated(const Records& stored, const Run& run, const fs::path& home) {
     if (entrant.is_pinned) points.insert(earlier.begin(), earlier.end());
   }
   for (const auto& [key, record] : stored) {
-    const bool has_gone =
-        (can_tell || paired.contains(key)) && is_absent(root / key) && is_absent(home / key);
+    const bool has_gone = (can_tell || paired.contains(key)) && is_absent(root / key);
     if (!has_gone) records.emplace((root / key).lexically_normal(), record);
   }
 

@@ -24,7 +24,7 @@ using Run = std::map<std::filesystem::path, Entrant>;
 std::map<std::filesystem::path, std::string> pair_up(const Run& run, const Records& stored);
 
 // The run's figures, and whatever of `stored` the run merely left out: the other points of a pinned
-// sweep, and each scenario whose file is not seen to have gone. `home` is the baseline's folder.
-Records updated(const Records& stored, const Run& run, const std::filesystem::path& home);
+// sweep, and each scenario whose file is not seen to have gone.
+Records updated(const Records& stored, const Run& run);
 
 }  // namespace hcasim::tools::baseline
