@@ -11,8 +11,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
     librdmacm-dev dpkg-dev file)
   test_packages=(catch2 librapidcheck-dev tshark gtkwave ibverbs-providers ibverbs-utils
     rdmacm-utils perftest rdma-core python3-pyverbs iproute2 gdb valgrind man-db
-    libxml2-utils python3
-    python3-jsonschema yq)
+    libxml2-utils python3 python3-jsonschema yq munge slurmctld slurmd slurm-client)
   lint_packages=(clang-format clang-tidy shellcheck jq)
 }
 

@@ -8,6 +8,7 @@
 
 #include "tools/command/run_settings.h"
 #include "tools/command/sensitivity.h"
+#include "tools/slurm/run_on_slurm.h"
 #include "tools/sweep/interruption.h"
 #include "tools/sweep/reporter.h"
 #include "tools/sweep/runner.h"
@@ -53,6 +54,7 @@ ExitStatus run_command(const RunArguments& arguments) {
   std::optional<Plan> plan = load_plan(arguments);
   if (!plan) return ExitStatus::bad_input;
   Reporter reporter{*plan, arguments.out, arguments.baseline, arguments.update_baseline};
+  if (arguments.slurm) return run_on_slurm(arguments, *plan);
 
   return with_store(arguments, settings, *plan, [&](PointStore& store, PointRunner& runner) {
     if (settings.shard) return run_shard(*plan, *settings.shard, runner);

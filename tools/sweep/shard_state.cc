@@ -16,6 +16,7 @@ ShardState shard_state(const Plan& plan, Shard shard, const std::filesystem::pat
     ShardState state;
     for (const auto& entry : journal.read_records(plan)) {
       if (has_its_files(plan, entry.second, folder)) ++state.done;
+      if (entry.second.cut_short) state.any_cut_short = true;
     }
     state.complete = state.done == shard.points(plan.points).size();
     return state;

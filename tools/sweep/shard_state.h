@@ -11,6 +11,7 @@ namespace hcasim::tools {
 struct ShardState {
   std::size_t done = 0;  // points
   bool complete = false;
+  bool any_cut_short = false;  // such a point counts as done, but --resume would run it again
 };
 
 // How far a shard of the plan has got in `folder`. What another run or build left there counts for

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "tools/command/run.h"
+#include "tools/sweep/plan.h"
+
+namespace hcasim::tools {
+
+// `hcasim run --slurm`: runs the plan's shards as job arrays, and merges them. However it ends,
+// short of SIGKILL, it cancels its jobs.
+ExitStatus run_on_slurm(const RunArguments& arguments, const Plan& plan);
+
+}  // namespace hcasim::tools

@@ -1,0 +1,84 @@
+#include "tools/slurm/script.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace hcasim::tools::slurm {
+namespace {
+
+constexpr std::string_view script_text = R"(#!/bin/bash
+# Written by `hcasim run --slurm`. Each task of the array runs one of the shards in the arguments.
+exec >>{logs}/"${{SLURM_ARRAY_JOB_ID}}_$SLURM_ARRAY_TASK_ID.log" 2>&1
+shift "$SLURM_ARRAY_TASK_ID"
+echo "Shard $1 of {shards}, on $SLURMD_NODENAME"
+cd {folder} || exit 2
+{program} run {options}--jobs {jobs} --shard "$1/{shards}" --resume --out {out}/"$1" -- {inputs}
+status=$?
+# A point that fails is a result, and no fault of the task's.
+exit $((status == 1 ? 0 : status))
+)";
+
+// Up to the most that --jobs takes.
+constexpr std::string_view granted_cpus =
+    "$((SLURM_CPUS_ON_NODE > 512 ? 512 : SLURM_CPUS_ON_NODE))";
+
+bool is_control(unsigned char byte) { return byte < ' ' || byte == 0x7f; }
+
+bool needs_no_quotes(char byte) {
+  return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') ||
+         (byte >= '0' && byte <= '9') || std::string_view{"-_./"}.find(byte) != std::string::npos;
+}
+
+// Each is followed by a blank.
+std::string shell_words(const std::vector<std::string>& texts) {
+  std::string words;
+  for (const std::string& text : texts) words += shell_word(text) + ' ';
+  return words;
+}
+
+}  // namespace
+
+std::string batch_script(const TaskCommand& command) {
+  return fmt::format(
+      script_text, fmt::arg("logs", shell_word(command.log_folder.native())),
+      fmt::arg("shards", command.shards),
+      fmt::arg("folder", shell_word(command.working_folder.native())),
+      fmt::arg("program", shell_word(command.program.native())),
+      fmt::arg("options", shell_words(command.options)),
+      fmt::arg("jobs", command.jobs ? std::to_string(*command.jobs) : std::string{granted_cpus}),
+      fmt::arg("out", shell_word(command.shard_folder.native())),
+      fmt::arg("inputs", shell_words(command.inputs)));
+}
+
+std::string shell_word(std::string_view text) {
+  if (!text.empty() && std::ranges::all_of(text, needs_no_quotes)) return std::string{text};
+  std::string word = "'";
+  for (const char byte : text) {
+    if (byte == '\'') {
+      word += R"('\'')";
+    } else if (is_control(byte)) {
+      word += fmt::format(R"('$'\x{:02x}'')", static_cast<int>(byte));
+    } else {
+      word += byte;
+    }
+  }
+  return word + '\'';
+}
+
+std::filesystem::path log_file(const std::filesystem::path& log_folder,
+                               const std::string& task_id) {
+  return log_folder / (task_id + ".log");
+}
+
+std::string log_pattern(const std::filesystem::path& log_folder) {
+  std::string folder;
+  for (const char byte : log_folder.native()) {
+    // One backslash turns off all of Slurm's patterns. The script still writes its own part.
+    if (byte == '\\') return "/dev/null";
+    folder.append(byte == '%' ? 2 : 1, byte);
+  }
+  return log_file(folder, "%A_%a");
+}
+
+}  // namespace hcasim::tools::slurm
