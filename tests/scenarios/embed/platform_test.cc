@@ -2,10 +2,12 @@
 
 #include <tlm_utils/simple_initiator_socket.h>
 #include <tlm_utils/simple_target_socket.h>
+#include <unistd.h>
 
 #include <array>
 #include <catch2/catch.hpp>
 #include <chrono>
+#include <filesystem>
 #include <optional>
 
 #include "scenarios/embed/tlm/card.h"
@@ -206,6 +208,40 @@ TEST_CASE("a setup's faults strike in a platform") {
   sc_core::sc_start();
   CHECK(platform.one_way_us() > in_testbed());
   CHECK(platform.fabric.metrics().at("retransmits") > 0);
+}
+
+TEST_CASE("a fabric captures its packets") {
+  const std::filesystem::path file =
+      std::filesystem::temp_directory_path() / ("hcasim-embed-" + std::to_string(getpid()));
+  const sim::Kernel kernel;
+  Platform platform;
+  platform.fabric.start_capture(file);
+  sc_core::sc_start();
+  platform.fabric.end_capture();
+  CHECK(std::filesystem::file_size(file) > platform.send.bytes);
+  std::filesystem::remove(file);
+}
+
+TEST_CASE("a processor's memory refuses an access that leaves it") {
+  const sim::Kernel kernel;
+  Platform platform;
+  sc_core::sc_start(sc_core::SC_ZERO_TIME);
+  const auto read_at = [&](std::uint64_t address) {
+    std::array<std::uint8_t, 8> data{};
+    tlm::tlm_generic_payload payload;
+    payload.set_read();
+    payload.set_address(address);
+    payload.set_data_ptr(data.data());
+    payload.set_data_length(data.size());
+    sc_time delay;
+    platform.a.to_memory->b_transport(payload, delay);
+    return payload.get_response_status();
+  };
+  CHECK(read_at(Processor::memory_base) == tlm::TLM_OK_RESPONSE);
+  CHECK(read_at(Processor::memory_base - 4) == tlm::TLM_ADDRESS_ERROR_RESPONSE);
+  CHECK(read_at(Processor::memory_base + Processor::memory_size - 4) ==
+        tlm::TLM_ADDRESS_ERROR_RESPONSE);
+  sc_core::sc_start();
 }
 
 TEST_CASE("a platform's mistakes are named") {

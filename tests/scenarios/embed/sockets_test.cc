@@ -33,6 +33,7 @@ struct Rig : sc_core::sc_module {
     card.dma.bind(memory);
     card.interrupt.bind(irq);
     memory.register_b_transport(this, &Rig::on_dma);
+    cpu.register_nb_transport_bw(this, &Rig::on_response);
     SC_HAS_PROCESS(Rig);
     SC_THREAD(play);
   }
@@ -51,6 +52,13 @@ struct Rig : sc_core::sc_module {
     last_dma = sc_time_stamp();
     std::copy_n(request.get_data_ptr(), request.get_data_length(), &ram[request.get_address()]);
     request.set_response_status(tlm::TLM_OK_RESPONSE);
+  }
+
+  tlm::tlm_sync_enum on_response(tlm::tlm_generic_payload& /*request*/, tlm::tlm_phase& phase,
+                                 sc_time& /*delay*/) {
+    if (phase != tlm::BEGIN_RESP) return tlm::TLM_ACCEPTED;
+    responded = sc_time_stamp();
+    return tlm::TLM_COMPLETED;
   }
 
   void prepare(tlm::tlm_command command, std::uint64_t address, Bytes data) {
@@ -92,6 +100,7 @@ struct Rig : sc_core::sc_module {
   sc_time offset;  // the initiator's local time
   sc_time memory_time;
   sc_time last_dma;
+  sc_time responded;
   std::function<void()> script;
 };
 
@@ -154,6 +163,20 @@ TEST_CASE("a register read takes its annotated delay and the link's round trip")
   CHECK(rig.offset == sc_core::SC_ZERO_TIME);
   CHECK(returned > sc_time{2500, SC_NS});
   CHECK(returned < sc_time{2520, SC_NS});
+}
+
+TEST_CASE("a non-blocking read gets its response") {
+  const sim::Kernel kernel;
+  Rig rig;
+  Word word{9};
+  rig.run([&] {
+    rig.prepare(tlm::TLM_READ_COMMAND, mlx4::ownership_offset, word);
+    tlm::tlm_phase phase = tlm::BEGIN_REQ;
+    rig.cpu->nb_transport_fw(rig.payload, phase, rig.offset);
+  });
+  CHECK(rig.responded > sc_time{2000, SC_NS});
+  CHECK(rig.payload.is_response_ok());
+  CHECK(word == Word{});
 }
 
 TEST_CASE("a bad register access gets its response status") {
