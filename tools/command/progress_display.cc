@@ -15,6 +15,8 @@ bool is_in_background() {
   return foreground > 0 && foreground != getpgrp();
 }
 
+}  // namespace
+
 std::size_t terminal_columns() {
   winsize size{};
   const bool known = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
@@ -25,8 +27,6 @@ Progress::Audience find_audience() {
   const bool watched = isatty(STDERR_FILENO) != 0 && !is_in_background();
   return watched ? Progress::Audience::terminal : Progress::Audience::log;
 }
-
-}  // namespace
 
 ProgressDisplay::ProgressDisplay(std::size_t count, std::string_view noun)
     : progress_{count, find_audience(), noun} {}

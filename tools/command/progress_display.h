@@ -9,6 +9,10 @@
 
 namespace hcasim::tools {
 
+// Both of standard error. A width that is not known is npos.
+Progress::Audience find_audience();
+std::size_t terminal_columns();
+
 // Puts a Progress on standard error, in the form that suits it, and keeps its time.
 class ProgressDisplay {
  public:

@@ -1,13 +1,12 @@
 #include "tools/slurm/watch.h"
 
 #include <fmt/format.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
 #include <utility>
 
+#include "tools/command/progress_display.h"
 #include "tools/exec/status.h"
 
 namespace hcasim::tools::slurm {
@@ -16,15 +15,7 @@ namespace {
 using namespace std::chrono_literals;
 using WallClock = std::chrono::steady_clock;
 
-constexpr auto status_log_interval = 30s;
 constexpr auto withdrawal_wait = 5s;
-
-// A line that wrapped could not be written over.
-std::size_t usable_columns() {
-  winsize size{};
-  ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-  return (size.ws_col > 0 ? size.ws_col : 80) - 1;
-}
 
 }  // namespace
 
@@ -34,11 +25,12 @@ void StatusLine::tell(const std::string& news) {
 }
 
 void StatusLine::show(const std::string& status, std::chrono::seconds elapsed) {
-  if (isatty(STDERR_FILENO) != 0) {
-    const std::string line = status.substr(0, usable_columns());
+  if (find_audience() == Progress::Audience::terminal) {
+    // A line that wrapped could not be written over.
+    const std::string line = status.substr(0, terminal_columns() - 1);
     columns_used_ = std::max(columns_used_, line.size());
     std::fputs(fmt::format("\r{:{}}", line, columns_used_).c_str(), stderr);
-  } else if (elapsed - last_logged_ >= status_log_interval) {
+  } else if (elapsed - last_logged_ >= Progress::log_interval) {
     last_logged_ = elapsed;
     std::fputs((status + '\n').c_str(), stderr);
   }
