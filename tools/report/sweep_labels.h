@@ -16,13 +16,12 @@ class SweepLabels {
   std::size_t row_axis() const { return row_axis_; }
   bool compares() const { return compares_; }
 
+  std::string short_name(std::size_t axis) const;
   std::string row_heading() const;
   std::string row(std::size_t point) const;
   std::string group(std::size_t point) const;  // empty if there is only one
 
  private:
-  std::string short_name(std::size_t axis) const;
-
   const scenarios::Study& study_;
   std::size_t row_axis_ = 0;
   bool compares_ = false;
