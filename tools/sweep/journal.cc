@@ -7,6 +7,7 @@
 
 #include "tools/command/out_folder.h"
 #include "tools/command/status.h"
+#include "tools/report/atomic_file.h"
 #include "tools/sweep/codec.h"
 #include "tools/sweep/point_files.h"
 
@@ -32,6 +33,13 @@ bool is_sound(const JournalHeading& heading) {
   return shard.number >= 1 && shard.number <= shard.count && shard.count <= Shard::most &&
          !heading.recipe.scenarios.empty() &&
          std::ranges::all_of(heading.recipe.scenarios, stays_inside, &Recipe::File::folder);
+}
+
+Recipe without_folders(Recipe recipe) {
+  for (auto* files : {&recipe.scenarios, &recipe.presets}) {
+    for (Recipe::File& file : *files) file.path = std::filesystem::path{file.path}.filename();
+  }
+  return recipe;
 }
 
 // A record whose checksum holds, and that still makes no sense, was not torn but made so.
@@ -101,6 +109,25 @@ void Journal::begin(const JournalHeading& heading) {
 void Journal::add(const Plan& plan, PointRecord record) {
   replace_source(record.result, source_of(plan, record.point), stored_source);
   file_.append(encode(record));
+}
+
+Journal::Records Journal::read_again(const Plan& plan) {
+  file_.rewind();
+  read_heading();
+  return read_records(plan);
+}
+
+void settle_journal(const Plan& plan, Journal::Records records, const std::filesystem::path& out) {
+  const std::filesystem::path file = out / journal_name(std::nullopt);
+  remove_drafts(file);
+  try {
+    Draft draft{file};
+    Journal journal{draft.path(), RecordFile::Access::write};
+    journal.begin({without_folders(plan.recipe), Shard{}});
+    for (auto& entry : records) journal.add(plan, std::move(entry.second));
+    draft.commit();
+  } catch (const std::system_error&) {  // The reports are whole, so the run has not failed.
+  }
 }
 
 bool has_its_files(const Plan& plan, const PointRecord& record, const std::filesystem::path& out) {

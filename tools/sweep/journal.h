@@ -45,11 +45,17 @@ class Journal {
   void carry_on() { file_.drop_unread(); }
 
   void add(const Plan& plan, PointRecord record);
+  // Everything that was added, once the last has been.
+  Records read_again(const Plan& plan);
   void sync() { file_.sync(); }
 
  private:
   RecordFile file_;
 };
+
+// Writes a finished run's journal in the points' order and with no folder's name, so that it has
+// the same bytes however the run was made. With no room for that, it leaves what was there.
+void settle_journal(const Plan& plan, Journal::Records records, const std::filesystem::path& out);
 
 // Whether the captures and traces that a record lists still lie in `out`, and at their full size.
 bool has_its_files(const Plan& plan, const PointRecord& record, const std::filesystem::path& out);

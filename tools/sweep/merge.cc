@@ -36,6 +36,7 @@ ExitStatus merge_command(const MergeArguments& arguments) {
 
   const InterruptionScope interruptions;
   clear_for_merge(set, out);
+  Journal::Records records;
   for (std::size_t point = 0; point < set.plan.points; ++point) {
     StoredShard& shard = set.holder_of(point);
     PointRecord& record = shard.records.at({point, ""});
@@ -44,8 +45,10 @@ ExitStatus merge_command(const MergeArguments& arguments) {
       copy_point_files(record.files, shard.folder() / job.folder, out / job.folder,
                        point - job.first_point);
     }
-    reporter.add(point, std::move(record.result));
+    reporter.add(point, record.result);
+    records.emplace(Journal::Key{point, ""}, std::move(record));
   }
+  settle_journal(set.plan, std::move(records), out);
   return reporter.conclude();
 }
 

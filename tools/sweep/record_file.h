@@ -32,6 +32,7 @@ class RecordFile {
   void drop_all();
   void append(std::string_view record);
   void sync();
+  void rewind() { offset_ = 0; }  // only to read
 
  private:
   void lock();

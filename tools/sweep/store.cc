@@ -96,7 +96,7 @@ void PointStore::finish() {
   if (shard_) {
     journal_->sync();
   } else {
-    remove(journal_->file());
+    settle_journal(plan_, journal_->read_again(plan_), *out_);
   }
   journal_.reset();
 }

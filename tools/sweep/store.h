@@ -29,7 +29,7 @@ class PointStore {
   void keep(std::size_t point, const std::string& variant, const PointEnd& end);
 
   bool is_worth_resuming() const { return has_records_; }
-  // Once the reports are written. A whole run's journal goes, and a shard's is its result.
+  // Once the reports are written. A shard's journal is its result.
   void finish();
 
  private:

@@ -40,7 +40,21 @@ TEST_CASE_METHOD(StoppedRun, "a resumed run ends as one that never stopped") {
   CHECK(resumed.status == 1);
   CHECK(resumed.out == whole.out);
   check_same("out", "whole");
-  CHECK(!has("out/journal.hcasim"));
+}
+
+TEST_CASE_METHOD(SweepBench, "a finished run, or a merged one, is resumed with nothing to do") {
+  write("s.yaml", sends("1, 2"));
+  const Finished whole = hcasim({"run", "s.yaml", "--out", "whole"});
+  if (GENERATE(false, true)) {
+    REQUIRE(hcasim({"run", "s.yaml", "--out", "part", "--shard", "1/1"}).status == 0);
+    REQUIRE(hcasim({"merge", "part", "--out", "out"}).status == 0);
+  } else {
+    REQUIRE(hcasim({"run", path("s.yaml"), "--out", "out"}).status == 0);
+  }
+  const Finished again = hcasim({"run", "s.yaml", "--out", "out", "--resume"});
+  CHECK_THAT(again.err, Contains("resuming, with 2 of 2 points done"));
+  CHECK(again.out == whole.out);
+  check_same("out", "whole");
 }
 
 TEST_CASE_METHOD(StoppedRun, "points that are done are not simulated again") {
@@ -83,10 +97,11 @@ TEST_CASE_METHOD(StoppedRun, "a newer journal is refused, and kept") {
 
 TEST_CASE_METHOD(SweepBench, "a point that was cut short is tried again", "[slow]") {
   write("s.yaml", sends("1, " + endless));
-  const Arguments shard{"run", "s.yaml", "--out", "out", "--pcap", "--shard", "1/1", "--resume"};
-  kill(start_until(shard, "out/point-0/wire.pcap"), SIGKILL);
-  CHECK_THAT(finish_run().out, Contains("crashed") && Contains("FAILED shard 1/1 (1 of its 2"));
-  const Finished again = hcasim(shard + Arguments{"--timeout", "0.2"});
+  const Arguments run = Arguments{"run", "s.yaml", "--out", "out", "--pcap", "--resume"} +
+                        GENERATE(Arguments{}, Arguments{"--shard", "1/1"});
+  kill(start_until(run, "out/point-0/wire.pcap"), SIGKILL);
+  CHECK_THAT(finish_run().out, Contains("crashed") && Contains("FAILED"));
+  const Finished again = hcasim(run + Arguments{"--timeout", "0.2"});
   CHECK_THAT(again.err, Contains("resuming, with 1 of 2 points done"));
   CHECK_THAT(again.out, Contains("see --timeout"));
 }
