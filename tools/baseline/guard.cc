@@ -32,8 +32,9 @@ bool is_pinned(const scenarios::Study& study) {
 
 void say(const std::string& text) { fmt::print("{}", valid_text(text)); }
 
-// One comparison for each scenario of the run, and then one for each stored one that it lacks.
-std::vector<Comparison> compare_all(const Baseline& stored, const Run& run) {
+// One comparison for each scenario of the run, and then one for each stored one that is missing.
+std::vector<Comparison> compare_all(const Baseline& stored, const Run& run,
+                                    const std::set<std::string>& not_run = {}) {
   const std::map<fs::path, std::string> pairs = pair_up(run, stored.scenarios);
   Records unpaired = stored.scenarios;
   std::vector<Comparison> comparisons;
@@ -42,8 +43,18 @@ std::vector<Comparison> compare_all(const Baseline& stored, const Run& run) {
     const Record before = pair == pairs.end() ? Record{} : unpaired.extract(pair->second).mapped();
     comparisons.push_back(compare(before, entrant.record, stored.tolerances));
   }
-  for (const auto& [key, record] : unpaired) comparisons.push_back(compare(record, {}, {}));
+  for (const auto& [key, record] : unpaired) {
+    if (!not_run.contains(key)) comparisons.push_back(compare(record, {}, {}));
+  }
   return comparisons;
+}
+
+std::string not_run_text(const std::set<std::string>& keys) {
+  if (keys.empty()) return "";
+  const std::string others = keys.size() == 1 ? "" : fmt::format(" and {} more", keys.size() - 1);
+  return wrap(fmt::format("Note: The baseline also has {}{}, which this run left out",
+                          *keys.begin(), others),
+              6);
 }
 
 void add_missing(const Comparison& comparison, Drift& drift) {
@@ -85,12 +96,13 @@ std::string idle_tolerances(const Baseline& stored) {
   return text;
 }
 
-bool report_comparison(const std::string& file, const Baseline& stored, const Run& run) {
-  const std::vector<Comparison> comparisons = compare_all(stored, run);
+bool report_comparison(const std::string& file, const Baseline& stored, const Run& run,
+                       const std::set<std::string>& not_run) {
+  const std::vector<Comparison> comparisons = compare_all(stored, run, not_run);
   const std::string differences = differences_text(comparisons);
   const bool passed = differences.empty();
   if (!passed) say("\n" + wrap("What differs from " + file) + differences);
-  say("\n" + idle_tolerances(stored) +
+  say("\n" + idle_tolerances(stored) + not_run_text(not_run) +
       wrap(fmt::format("{} the baseline {}: {}", passed ? "MATCHES" : "DIFFERS from", file,
                        tally_text(comparisons))));
   if (!passed) say("If that is meant, run again with --update-baseline.\n");
@@ -111,8 +123,8 @@ std::string kept_text(const Records& after, const Run& run) {
   for (const auto& [key, record] : after) kept += record.points.size();
   for (const auto& [path, entrant] : run) kept -= entrant.record.points.size();
   if (kept == 0) return "";
-  return fmt::format("It keeps {} {} that this run left out. Delete any that have gone for good.\n",
-                     kept, kept == 1 ? "point" : "points");
+  return fmt::format("It keeps {} {} that this run left out.\n", kept,
+                     kept == 1 ? "point" : "points");
 }
 
 // The file is read afresh, since a tolerance may have been edited during a long run.
@@ -137,8 +149,13 @@ class BaselineGuard::Judge {
       run_[baseline::file_of(*study)] = {{valid_text(study->name())}, baseline::is_pinned(*study)};
     }
     pairs_ = pair_up(run_, stored_.scenarios);
+    not_run_ = left_out(run_, stored_.scenarios);
     absent_ = stored_.scenarios;
-    for (const auto& [path, key] : pairs_) absent_.erase(key);
+    for (const auto& [path, key] : pairs_) {
+      absent_.erase(key);
+      not_run_.erase(key);
+    }
+    for (const std::string& key : not_run_) absent_.erase(key);
   }
 
   void judge(Outcome& outcome) {
@@ -157,7 +174,7 @@ class BaselineGuard::Judge {
 
   bool conclude() const {
     using namespace baseline;
-    if (purpose_ == Purpose::compare) return report_comparison(file_, stored_, run_);
+    if (purpose_ == Purpose::compare) return report_comparison(file_, stored_, run_, not_run_);
     if (have_all_passed_) {
       update_file(file_, run_);
     } else {
@@ -172,7 +189,8 @@ class BaselineGuard::Judge {
   baseline::Baseline stored_;
   baseline::Run run_;
   std::map<std::filesystem::path, std::string> pairs_;
-  baseline::Records absent_;  // from the run
+  std::set<std::string> not_run_;
+  baseline::Records absent_;  // from the run, and their files too
   bool have_all_passed_ = true;
 };
 

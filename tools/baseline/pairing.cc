@@ -59,15 +59,15 @@ fs::path guess_root(const Run& run, const Records& stored) {
   return best;
 }
 
-// A merge may run where no scenario's file is, and then absence proves nothing.
-bool has_its_files(const Run& run) {
-  return std::ranges::none_of(run, [](const auto& each) { return is_absent(each.first); });
+fs::path root_of(const Run& run, const Records& stored) {
+  const std::optional<fs::path> known = find_root(run, stored);
+  return known ? *known : guess_root(run, stored);
 }
 
 }  // namespace
 
 std::map<fs::path, std::string> pair_up(const Run& run, const Records& stored) {
-  const fs::path root = find_root(run, stored).value_or(common_folder(run));
+  const fs::path root = root_of(run, stored);
   std::map<fs::path, std::string> pairs;
   std::set<std::string> taken;
   const auto try_pair = [&](const Run::value_type& ours, const Records::value_type& theirs) {
@@ -84,27 +84,30 @@ std::map<fs::path, std::string> pair_up(const Run& run, const Records& stored) {
   return pairs;
 }
 
+std::set<std::string> left_out(const Run& run, const Records& stored) {
+  const fs::path root = root_of(run, stored);
+  std::set<std::string> keys;
+  for (const auto& [key, record] : stored) {
+    const fs::path file = (root / key).lexically_normal();
+    if (!run.contains(file) && !is_absent(file)) keys.insert(key);
+  }
+  return keys;
+}
+
 Records updated(const Records& stored, const Run& run) {
-  const std::optional<fs::path> known_root = find_root(run, stored);
-  const fs::path root = known_root ? *known_root : guess_root(run, stored);
-  // If most files are absent, the run is more likely of a copy that lies somewhere else.
-  const bool can_tell =
-      known_root && has_its_files(run) && 2 * files_found(stored, root) >= stored.size();
+  const fs::path root = root_of(run, stored);
   const std::map<fs::path, std::string> pairs = pair_up(run, stored);
 
   std::map<fs::path, Record> records;
-  std::set<std::string> paired;
   for (const auto& [file, entrant] : run) {
     Points& points = (records[file] = entrant.record).points;
     const auto pair = pairs.find(file);
     if (pair == pairs.end()) continue;
-    paired.insert(pair->second);
     const Points& earlier = stored.at(pair->second).points;
     if (entrant.is_pinned) points.insert(earlier.begin(), earlier.end());
   }
-  for (const auto& [key, record] : stored) {
-    const bool has_gone = (can_tell || paired.contains(key)) && is_absent(root / key);
-    if (!has_gone) records.emplace((root / key).lexically_normal(), record);
+  for (const std::string& key : left_out(run, stored)) {
+    records.emplace((root / key).lexically_normal(), stored.at(key));
   }
 
   const fs::path new_root = common_folder(records);

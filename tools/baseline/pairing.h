@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <set>
 #include <string>
 
 #include "tools/baseline/baseline.h"
@@ -23,8 +24,11 @@ using Run = std::map<std::filesystem::path, Entrant>;
 // file decides.
 std::map<std::filesystem::path, std::string> pair_up(const Run& run, const Records& stored);
 
-// The run's figures, and whatever of `stored` the run merely left out: the other points of a pinned
-// sweep, and each scenario whose file is not seen to have gone.
+// The keys of the stored scenarios whose files are still there, though the run was not given them.
+// A comparison passes over these and an update keeps them. Any other that the run lacks is missing.
+std::set<std::string> left_out(const Run& run, const Records& stored);
+
+// The run's figures, the scenarios that it left out, and the other points of a pinned sweep.
 Records updated(const Records& stored, const Run& run);
 
 }  // namespace hcasim::tools::baseline

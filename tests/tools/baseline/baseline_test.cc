@@ -129,12 +129,23 @@ TEST_CASE_METHOD(Project, "a slower run fails, and names what moved and in which
 TEST_CASE_METHOD(Project, "missing and new points fail, also in junit.xml") {
   REQUIRE(update().status == 0);
   edit("s/reads.yaml", "[1, 2]", "[1, 3]");
+  std::filesystem::remove(path("s/more/single.yaml"));
   const Finished finished = compare({"s/reads.yaml", "--out", "out"});
   CHECK(finished.status == 1);
   CHECK_THAT(finished.out, Contains("1 point the same, 1 new, 2 missing"));
   CHECK(xpath("out/junit.xml", "concat(//testsuite/@tests, ' ', //testsuite/@failures)") == "4 3");
   CHECK_THAT(xpath("out/junit.xml", "string(//testcase[@classname='single']/failure/@message)"),
              Contains("missing"));
+}
+
+TEST_CASE_METHOD(Project, "a part of a folder can be compared with the folder's baseline") {
+  REQUIRE(update().status == 0);
+  const Finished part = compare({"s/more", "--out", "out"});
+  CHECK(part.status == 0);
+  CHECK_THAT(part.out, Contains("also has reads.yaml, which this run left out"));
+  CHECK(xpath("out/junit.xml", "concat(//testsuite/@tests, ' ', //testsuite/@failures)") == "1 0");
+  edit("s/more/single.yaml", "name: single", "name: renamed");
+  CHECK_THAT(compare({"s/more"}).out, Contains("1 point new, 1 missing"));
 }
 
 TEST_CASE_METHOD(Project, "a point is known by its scenario and settings, not by its place") {
@@ -155,7 +166,7 @@ TEST_CASE_METHOD(Project, "scenarios with one name are told apart by their files
   write("twins/z/a.yaml", boost::replace_all_copy(read("twins/a.yaml"), "4KiB", "8KiB"));
   REQUIRE(update({"twins"}).status == 0);
   CHECK(compare({"twins/z/a.yaml", "twins/a.yaml"}).status == 0);
-  CHECK_THAT(compare({"twins/z/a.yaml"}).out, Contains("1 point the same, 1 missing"));
+  CHECK_THAT(compare({"twins/z/a.yaml"}).out, Contains("MATCHES") && Contains("also has a.yaml"));
 }
 
 TEST_CASE_METHOD(Project, "a stored results.json serves as a baseline") {

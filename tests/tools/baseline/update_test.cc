@@ -41,6 +41,19 @@ TEST_CASE_METHOD(Project, "an update drops what has gone, but not its comments")
   CHECK(compare().status == 0);
 }
 
+TEST_CASE_METHOD(Project, "an update settles a comparison, however many files have gone") {
+  write("s/more/third.yaml", "name: third\n" + small_reads);
+  REQUIRE(update().status == 0);
+  fs::remove_all(path("s/more"));
+  if (GENERATE(false, true)) {
+    fs::remove(path("s/reads.yaml"));
+    write("s/new.yaml", "name: new\n" + small_reads);
+  }
+  CHECK(compare().status == 1);
+  CHECK_THAT(update().out, Contains("missing"));
+  CHECK(compare().status == 0);
+}
+
 TEST_CASE_METHOD(Project, "an update from a part of the run keeps the rest") {
   REQUIRE(update().status == 0);
   const std::string whole = read("base.yaml");
@@ -51,10 +64,6 @@ TEST_CASE_METHOD(Project, "an update from a part of the run keeps the rest") {
   }
   write("s/more/reads.yaml", "name: other reads\n" + small_reads);
   CHECK_THAT(update({"s/more/reads.yaml"}).out, Contains("1 new") && Contains("It keeps 3"));
-  const std::string grown = read("base.yaml");
-  write("elsewhere/reads.yaml", swept_reads);
-  CHECK(update({"elsewhere"}).status == 0);
-  CHECK(read("base.yaml") == grown);
   CHECK(compare().status == 0);
 }
 
