@@ -4,10 +4,9 @@
 
 #include <algorithm>
 #include <boost/crc.hpp>
-#include <charconv>
-#include <cmath>
 #include <cstring>
 
+#include "tools/report/figures.h"
 #include "tools/report/valid_text.h"
 #include "tools/report/wrap.h"
 
@@ -73,14 +72,6 @@ Record record_of(const Outcome& outcome) {
     record.points[label_of(outcome.study, point)] = std::move(figures);
   }
   return record;
-}
-
-std::optional<double> number_in(std::string_view text) {
-  double number = 0;
-  const char* const end = text.data() + text.size();
-  const std::from_chars_result read = std::from_chars(text.data(), end, number);
-  if (read.ec != std::errc{} || read.ptr != end || !std::isfinite(number)) return std::nullopt;
-  return number;
 }
 
 }  // namespace hcasim::tools::baseline

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -41,8 +40,5 @@ std::string label_of(std::vector<std::string> settings);
 std::string label_of(const scenarios::Study& study, std::size_t point);
 
 Record record_of(const Outcome& outcome);
-
-// Nothing unless all of the text is one finite number.
-std::optional<double> number_in(std::string_view text);
 
 }  // namespace hcasim::tools::baseline

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "tools/report/figures.h"
+
 namespace hcasim::tools::baseline {
 namespace {
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "scenarios/engine/load/error.h"
+#include "tools/report/figures.h"
 #include "tools/report/results_json.h"
 #include "tools/report/valid_text.h"
 

@@ -8,6 +8,7 @@
 
 #include "scenarios/engine/load/error.h"
 #include "tools/baseline/baseline.h"
+#include "tools/report/figures.h"
 
 namespace hcasim::tools::baseline {
 namespace {

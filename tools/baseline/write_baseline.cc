@@ -7,6 +7,7 @@
 #include <cctype>
 
 #include "sim/units.h"
+#include "tools/report/figures.h"
 #include "tools/report/valid_text.h"
 
 namespace hcasim::tools::baseline {

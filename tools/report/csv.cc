@@ -4,9 +4,8 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
-#include <charconv>
-#include <cmath>
 
+#include "tools/report/figures.h"
 #include "tools/report/valid_text.h"
 
 namespace hcasim::tools {
@@ -15,17 +14,11 @@ namespace {
 using CsvCells = std::vector<std::string>;
 using CsvGroup = std::vector<NamedText> Sheet::Row::*;
 
-bool is_plain_number(std::string_view text) {
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc{} && end == text.data() + text.size() && std::isfinite(number);
-}
-
 // Some spreadsheets trim a cell before they look at it.
 bool could_be_formula(std::string_view text) {
   const std::size_t first = text.find_first_not_of(' ');
   return first != std::string_view::npos && text.find_first_of("=+-@\t\n") == first &&
-         !is_plain_number(text);
+         !number_in(text);
 }
 
 std::string csv_field(std::string_view cell) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 
 namespace hcasim::tools {
@@ -33,6 +34,14 @@ std::string format_difference(double value, double reference, int decimals) {
 std::string format_change(double value, double reference) {
   if (reference == 0) return value == 0 ? "0.0%" : "-";
   return format_difference(100 * value / reference, 100, 1) + "%";
+}
+
+std::optional<double> number_in(std::string_view text) {
+  double number = 0;
+  const char* const end = text.data() + text.size();
+  const std::from_chars_result read = std::from_chars(text.data(), end, number);
+  if (read.ec != std::errc{} || read.ptr != end || !std::isfinite(number)) return std::nullopt;
+  return number;
 }
 
 }  // namespace hcasim::tools

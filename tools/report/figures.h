@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -15,5 +16,8 @@ std::string format_decimal(double value, int decimals);
 // From a reference: "+0.25" and "-14.3%". What rounds to nothing has no sign.
 std::string format_difference(double value, double reference, int decimals);
 std::string format_change(double value, double reference);
+
+// Nothing unless all of the text is one finite number.
+std::optional<double> number_in(std::string_view text);
 
 }  // namespace hcasim::tools

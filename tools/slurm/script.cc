@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "scenarios/engine/load/text.h"
+
 namespace hcasim::tools::slurm {
 namespace {
 
@@ -22,8 +24,6 @@ exit $((status == 1 ? 0 : status))
 // Up to the most that --jobs takes.
 constexpr std::string_view granted_cpus =
     "$((SLURM_CPUS_ON_NODE > 512 ? 512 : SLURM_CPUS_ON_NODE))";
-
-bool is_control(unsigned char byte) { return byte < ' ' || byte == 0x7f; }
 
 bool needs_no_quotes(char byte) {
   return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') ||
@@ -57,7 +57,7 @@ std::string shell_word(std::string_view text) {
   for (const char byte : text) {
     if (byte == '\'') {
       word += R"('\'')";
-    } else if (is_control(byte)) {
+    } else if (scenarios::is_control(byte)) {
       word += fmt::format(R"('$'\x{:02x}'')", static_cast<int>(byte));
     } else {
       word += byte;
