@@ -25,6 +25,7 @@ target_sources(hcasim_tools PRIVATE
   ladder.cc
   markup.cc
   messages.cc
+  overview.cc
   page.cc
   palette.cc
   point_table.cc

@@ -91,6 +91,12 @@ Html robustness(const SweepView& view) {
                     : markup("the ranking can flip in {} of the {}", flipping, differences)));
 }
 
+}  // namespace
+
+Html conclusion(const SweepView& view) {
+  return view.keys().empty() ? point_summary(view) : sweep_summary(view);
+}
+
 Html calibration_caveats(const Outcome& outcome) {
   std::set<std::string> devices;
   for (const scenarios::PointResult& point : outcome.points) {
@@ -104,12 +110,6 @@ Html calibration_caveats(const Outcome& outcome) {
                          device));
   }
   return caveats;
-}
-
-}  // namespace
-
-Html conclusion(const SweepView& view) {
-  return view.keys().empty() ? point_summary(view) : sweep_summary(view);
 }
 
 Html caveats(const SweepView& view) {

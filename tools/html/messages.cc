@@ -5,8 +5,8 @@
 #include <functional>
 #include <map>
 
-#include "driver_shim/checker/rules.h"
 #include "tools/report/wrap.h"
+#include "tools/validate/rule_names.h"
 
 namespace hcasim::tools::html {
 namespace {
@@ -79,9 +79,29 @@ Html message_boxes(const Sheet& sheet, const std::vector<Shared>& all, std::stri
   return boxes + aside(markup("And {} more, which junit.xml has.", all.size() - most_messages));
 }
 
-Html alarm(const Html& what, std::string_view section, const std::string& reason) {
-  return markup("<p><a class='alarm' href='#{}'>{}</a>: {}</p>\n", section, what,
+Html alarm(const Html& what, std::string_view url, const std::string& reason) {
+  return markup("<p><a class='alarm' href='{}'>{}</a>: {}</p>\n", url, what,
                 shorten(reason.substr(0, reason.find('\n')), longest_line));
+}
+
+// The latency or throughput that moved, rather than a count that follows from it, and the stage
+// that moved furthest, which is listed first.
+std::string gist_of_drift(const Texts& lines) {
+  const auto is_headline = [](const std::string& line) {
+    return line.starts_with("latency_") || line.starts_with("iops") ||
+           line.starts_with("bandwidth_");
+  };
+  const auto is_stage = [](const std::string& line) { return line.starts_with("stage "); };
+  const auto headline = std::ranges::find_if(lines, is_headline);
+  const auto stage = std::ranges::find_if(lines, is_stage);
+  const std::string& first = headline == lines.end() ? lines.front() : *headline;
+  return stage == lines.end() || *stage == first ? first : first + "; " + *stage;
+}
+
+std::string_view meaning_of_rule(std::string_view name) {
+  const std::vector<RuleText> rules = all_rules();
+  const auto rule = std::ranges::find(rules, name, &RuleText::name);
+  return rule == rules.end() ? std::string_view{} : rule->meaning;
 }
 
 Html share_of_rows(const Sheet& sheet, bool (*is_counted)(const Sheet::Row&),
@@ -98,19 +118,20 @@ bool is_clean(const Sheet& sheet) {
          std::ranges::none_of(sheet.rows, has_drifted) && sheet.missing.empty();
 }
 
-Html troubles(const Sheet& sheet, std::string_view noun) {
+Html troubles(const Sheet& sheet, std::string_view noun, const std::string& page) {
   Html all;
   if (const auto first = std::ranges::find_if(sheet.rows, has_failed); first != sheet.rows.end()) {
-    all += alarm(markup("{} failed", share_of_rows(sheet, has_failed, noun)), "failures",
+    all += alarm(markup("{} failed", share_of_rows(sheet, has_failed, noun)), page + "#failures",
                  first->failures.front());
   }
   if (const auto first = std::ranges::find_if(sheet.rows, has_drifted); first != sheet.rows.end()) {
     all += alarm(markup("{} differed from the baseline", share_of_rows(sheet, has_drifted, noun)),
-                 "baseline", first->drift.front());
+                 page + "#baseline", gist_of_drift(first->drift));
   }
   if (!sheet.missing.empty()) {
     all += alarm(markup("This run lacks {} of the baseline", how_many(sheet.missing.size(), noun)),
-                 "baseline", sheet.missing.front().scenario + ", " + sheet.missing.front().label);
+                 page + "#baseline",
+                 sheet.missing.front().scenario + ", " + sheet.missing.front().label);
   }
   return all;
 }
@@ -146,11 +167,8 @@ Html drift_list(const Sheet& sheet, std::string_view noun) {
 Html finding_list(const Sheet& sheet, std::string_view noun) {
   Html rows;
   for (const Shared& broken : shared_texts(sheet, &Sheet::Row::rules)) {
-    const std::optional<checker::Rule> rule = sim::named<checker::Rule>(broken.text);
     rows += markup("<tr><td><code>{}</code></td><td class='number'>{}</td><td>{}</td></tr>\n",
-                   broken.text, how_many(broken.rows.size(), noun),
-                   rule ? markup("{}", meaning_of(*rule))
-                        : markup("See <code>hcasim explain {}</code>.", broken.text));
+                   broken.text, how_many(broken.rows.size(), noun), meaning_of_rule(broken.text));
   }
   if (rows.empty()) return {};
   const auto findings_of = [](const Sheet::Row& row) { return notes_of(row, true); };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "tools/html/markup.h"
@@ -11,8 +12,9 @@ namespace hcasim::tools::html {
 
 // Whether no row failed or differs from a baseline.
 bool is_clean(const Sheet& sheet);
-// For the conclusion: how many rows failed or differ, and the first reason.
-Html troubles(const Sheet& sheet, std::string_view noun);
+// For the conclusion: how many rows failed or differ, and the first reason. `page` is the URL of
+// the report that has the details, if that is another.
+Html troubles(const Sheet& sheet, std::string_view noun, const std::string& page = {});
 // For the conclusion: the rules that were broken.
 Html rules_summary(const Sheet& sheet);
 

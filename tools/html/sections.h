@@ -10,6 +10,8 @@ namespace hcasim::tools::html {
 Html conclusion(const SweepView& view);
 // How far those words can be trusted.
 Html caveats(const SweepView& view);
+// The part of the caveats that names cards with no published timing.
+Html calibration_caveats(const Outcome& outcome);
 // The headline metrics against the swept keys.
 Html trends(const SweepView& view);
 Html breakdown(const SweepView& view);

@@ -5,6 +5,8 @@
 #include <cstdio>
 #include <utility>
 
+#include "tools/html/overview.h"
+#include "tools/report/atomic_file.h"
 #include "tools/report/printable.h"
 #include "tools/report/sensitivity_text.h"
 #include "tools/report/terminal.h"
@@ -18,6 +20,12 @@ std::vector<const scenarios::Study*> studies_of(const Plan& plan) {
   std::vector<const scenarios::Study*> studies;
   for (const Job& job : plan.jobs) studies.push_back(&job.outcome.study);
   return studies;
+}
+
+void write_overview(const std::filesystem::path& out, const Plan& plan) {
+  std::vector<ListedScenario> listed;
+  for (const Job& job : plan.jobs) listed.push_back({&job.outcome, job.folder});
+  write_atomically(out / "report.html", overview_html(listed));
 }
 
 }  // namespace
@@ -65,6 +73,7 @@ ExitStatus Reporter::conclude() {
   throw_if_interrupted();
   if (plan_.jobs.size() > 1) {
     fmt::print("\n{}", printable(terminal_summary(plan_.jobs.size(), failed_)));
+    if (out_) write_overview(*out_, plan_);
   }
   const bool baseline_holds = guard_.conclude();
   std::fflush(stdout);

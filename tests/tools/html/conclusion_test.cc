@@ -86,6 +86,15 @@ TEST_CASE("a difference from the baseline fails the report") {
   CHECK_THAT(words_of(html, "baseline"), Contains("Missing: s, depth=2"));
 }
 
+TEST_CASE("the conclusion gives a difference as the latency, and the stage that moved most") {
+  tools::Outcome outcome = outcome_with("", {4});
+  outcome.drift = tools::Drift{
+      .points = {{"simulated_us: +9", "latency_mean_us: +3", "stage wire: +2", "stage card: +1"}}};
+  CHECK_THAT(conclusion_of(outcome), Contains("baseline: latency_mean_us: +3; stage wire: +2"));
+  outcome.drift = tools::Drift{.points = {{"stage wire: +2"}}};
+  CHECK_THAT(conclusion_of(outcome), Contains("baseline: stage wire: +2") && !Contains("+2;"));
+}
+
 TEST_CASE("a ranking that can flip is in the conclusion, and its cause in the table") {
   tools::Outcome outcome = outcome_with(policies_by_depth, {10, 9, 8, 100, 96, 95});
   outcome.sensitivity =
@@ -124,6 +133,11 @@ TEST_CASE("validate's report lists cases, and says what each broken rule means")
   CHECK_THAT(words_of(html, "findings"),
              Contains(std::string{meaning_of(checker::Rule::wq_overrun)}.substr(0, 12)));
   CHECK_THAT(words_of(html, "points"), Contains("0ringspassed") && Contains("1srqfailed"));
+}
+
+TEST_CASE("validate's report also explains the rules that only a case can judge") {
+  const tools::Sheet sheet{"validate tavor", {{.label = "srq", .rules = {"provider-crash"}}}};
+  CHECK_THAT(words_of(tools::report_html(sheet), "findings"), Contains("was ended by a signal"));
 }
 
 }  // namespace
