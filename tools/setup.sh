@@ -8,8 +8,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 {
   build_packages=(g++ cmake ninja-build ccache libsystemc-dev libboost-dev libboost-context-dev
     libfmt-dev libcli11-dev libyaml-cpp-dev nlohmann-json3-dev libcminpack-dev libibverbs-dev
-    librdmacm-dev libjs-chart.js dpkg-dev file)
-  test_packages=(catch2 librapidcheck-dev tshark gtkwave ibverbs-providers ibverbs-utils
+    librdmacm-dev ibverbs-utils libjs-chart.js dpkg-dev file)
+  test_packages=(catch2 librapidcheck-dev tshark gtkwave ibverbs-providers
     rdmacm-utils perftest rdma-core python3-pyverbs iproute2 gdb valgrind man-db chromium
     libxml2-utils python3 python3-jsonschema yq munge slurmctld slurmd slurm-client)
   lint_packages=(clang-format clang-tidy shellcheck jq eslint node-typescript)
