@@ -1,6 +1,6 @@
 # Start here. A scenario names its machines, the objects on them, and a script to run.
 #
-#   hcasim run scenarios/basics.yaml
+#   hcasim run basics
 name: Sends, writes, reads and atomics
 description: Each verb that moves data, once, with the completions that it gives.
 

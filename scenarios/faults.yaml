@@ -1,6 +1,6 @@
 # Faults strike chosen packets, counted from the end of connection set-up. To watch the recovery:
 #
-#   hcasim run scenarios/faults.yaml --out out --pcap && wireshark out/point-0/wire.pcap
+#   hcasim run faults --out out --pcap && wireshark out/point-0/wire.pcap
 name: Recovery from a bad network
 description: Loss, corruption and duplication change no data, and invalidate no key twice.
 

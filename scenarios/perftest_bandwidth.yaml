@@ -1,7 +1,7 @@
 # ib_write_bw and its relatives keep 128 requests in flight on one QP. Small messages show the
 # message rate, and large ones the slower of the link and the PCIe slot. Try a narrower slot:
 #
-#   hcasim run scenarios/perftest_bandwidth.yaml --set nodes.a.pcie=gen2x8
+#   hcasim run perftest_bandwidth --set nodes.a.pcie=gen2x8
 name: Bandwidth, as perftest measures it
 description: From the first post to the last completion, counting payload only.
 

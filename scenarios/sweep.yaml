@@ -2,7 +2,7 @@
 # setting, a card's own parameters included (`hcasim devices connectx3` lists those).
 # --set changes a setting from the command line, or pins a swept one:
 #
-#   hcasim run scenarios/sweep.yaml --set regions.data.size=256KiB
+#   hcasim run sweep --set regions.data.size=256KiB
 name: What a local invalidate waits for
 description: A local invalidate is strongly ordered, so it holds up the request behind it.
 

@@ -2,7 +2,7 @@
 # outgrow its card's caches, most reads first wait for the card to fetch a key and a translation.
 # results.json counts the misses. For many connections instead:
 #
-#   hcasim run scenarios/traffic_many_keys.yaml --set workload.qps=4096 --set workload.qp_choice=random
+#   hcasim run traffic_many_keys --set workload.qps=4096 --set workload.qp_choice=random
 name: Reads from many regions
 description: One read at a time, from a post to its completion.
 

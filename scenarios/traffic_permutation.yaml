@@ -1,7 +1,7 @@
 # Every node writes to one other, drawn from the seed. One switch carries that at the full rate of
 # every link. On a fat tree, routes are fixed, so some flows meet on a link up and share it. Try more:
 #
-#   hcasim run scenarios/traffic_permutation.yaml --set nodes.hosts.count=1024
+#   hcasim run traffic_permutation --set nodes.hosts.count=1024
 name: A permutation, on one switch and on a fat tree
 description: Bandwidth is that of all nodes together.
 
