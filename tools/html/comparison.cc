@@ -51,14 +51,18 @@ class Comparison {
     return (quantity_.more_is_better ? "the highest " : "the lowest ") + quantity_.name;
   }
 
+  std::string ranked_only() const {
+    return standings_.size() == view_.groups().size() ? "" : " that can be ranked";
+  }
+
   std::string all_settings() const {
-    const bool is_every_group = standings_.size() == view_.groups().size();
-    return how_many(standings_.size(), "setting") + (is_every_group ? "" : " that can be ranked");
+    return how_many(standings_.size(), "setting") + ranked_only();
   }
 
   std::string scope() const {
     if (view_.groups().size() == 1) return "";
     if (standings_.size() == 1) return " at " + view_.group_name(standings_.front().group);
+    if (standings_.size() == 2) return " in both settings" + ranked_only();
     return " in all " + all_settings();
   }
 

@@ -15,9 +15,9 @@ std::string conclusion_for(const std::vector<double>& latencies) {
 
 TEST_CASE("the conclusion names the best policy, its margins and their cause") {
   const std::string words = conclusion_for({10, 9, 8, 100, 96, 95});
-  CHECK_THAT(words, Contains("remote has the lowest mean latency in all 2 settings: 5.0% to 20.0% "
+  CHECK_THAT(words, Contains("remote has the lowest mean latency in both settings: 5.0% to 20.0% "
                              "below local_awaited, and 1.0% to 11.1% below the next best."));
-  CHECK_THAT(words, Contains("remote has the highest throughput in all 2 settings: 5.3% to 25.0% "
+  CHECK_THAT(words, Contains("remote has the highest throughput in both settings: 5.3% to 25.0% "
                              "above local_awaited"));
   CHECK_THAT(words,
              Contains("The gap is widest at queue_depth 1, where mean latency is 8.00 µs for "
@@ -28,14 +28,14 @@ TEST_CASE("the conclusion names the best policy, its margins and their cause") {
 
 TEST_CASE("the conclusion follows the results, whichever way they fall") {
   CHECK_THAT(conclusion_for({8, 10, 16, 90, 200, 100}),
-             Contains("local_awaited has the lowest mean latency in all 2 settings: 10.0% to 20.0% "
+             Contains("local_awaited has the lowest mean latency in both settings: 10.0% to 20.0% "
                       "below the next best."));
   CHECK_THAT(
       conclusion_for({10, 9, 8, 100, 90, 95}),
       Contains("No one value of invalidation has the lowest mean latency everywhere. Of the 2 "
                "settings, local_posted leads in 1 and remote leads in 1."));
   CHECK_THAT(conclusion_for({10, 10, 10.001, 50, 50, 50}),
-             Contains("invalidation makes no difference to mean latency in all 2 settings.") &&
+             Contains("invalidation makes no difference to mean latency in both settings.") &&
                  !Contains("gap is widest"));
   CHECK_THAT(conclusion_for({10, 10, 10, 50, 40, 40}),
              Contains("local_posted and remote share the lowest mean latency in 1 of the 2 "
