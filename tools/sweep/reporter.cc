@@ -62,11 +62,20 @@ void Reporter::add_sensitivity(Job& job, Sensitivity sensitivity) {
   publish(job, '\n' + sensitivity_text(job.outcome.study, *job.outcome.sensitivity));
 }
 
-// The terminal first: if the disk is full, the figures are still not lost.
+// The files first, since printing to a closed pipe ends the process. If the disk is full, the
+// figures still reach the terminal.
 void Reporter::publish(const Job& job, const std::string& text) const {
-  std::fputs(printable(text).c_str(), stdout);
-  std::fflush(stdout);
-  if (out_) write_reports(*out_ / job.folder, job.outcome);
+  const auto print = [&text] {
+    std::fputs(printable(text).c_str(), stdout);
+    std::fflush(stdout);
+  };
+  try {
+    if (out_) write_reports(*out_ / job.folder, job.outcome);
+  } catch (const std::exception&) {
+    print();
+    throw;
+  }
+  print();
 }
 
 ExitStatus Reporter::conclude() {

@@ -134,5 +134,14 @@ TEST_CASE_METHOD(SweepBench, "options for sweeps that make no sense are refused"
   }
 }
 
+TEST_CASE_METHOD(SweepBench, "the reports are written though nobody reads standard output") {
+  write("s.yaml", sends("1"));
+  // The loop ends once the pipe has closed.
+  finish(start({"sh", "-c", R"({ (while echo; do :; done); "$0" run s.yaml --out out; } | true)",
+                HCASIM_COMMAND}));
+  CHECK(has("out/results.json"));
+  CHECK(has("out/report.html"));
+}
+
 }  // namespace
 }  // namespace hcasim::test
