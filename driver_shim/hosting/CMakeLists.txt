@@ -1,5 +1,6 @@
 target_sources(hcasim_driver_shim PRIVATE devices.cc)
 
+add_subdirectory(qemu)
 add_subdirectory(server)
 add_subdirectory(sysfs)
 add_subdirectory(tap)

@@ -1,1 +1,1 @@
-target_sources(hcasim_models PRIVATE card.cc)
+target_sources(hcasim_models PRIVATE card.cc pci_device.cc)

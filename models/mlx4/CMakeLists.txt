@@ -1,6 +1,7 @@
 target_sources(hcasim_models PRIVATE
   capabilities.cc
   card.cc
+  config_space.cc
   doorbells.cc
   firmware/command_set.cc
   firmware/firmware.cc
@@ -18,5 +19,6 @@ target_sources(hcasim_models PRIVATE
   icm.cc
   key_codec.cc
   layouts/codes.cc
+  msix_table.cc
   wqe_decoder.cc
 )

@@ -6,6 +6,7 @@ target_sources(hcasim_scenarios PRIVATE
 target_sources(hcasim_scenarios PRIVATE
   connect_pair.cc
   glance.cc
+  guest_system.cc
   hosted_system.cc
   idle_faults.cc
   node.cc

@@ -1,0 +1,64 @@
+#include "scenarios/engine/guest_system.h"
+
+#include "driver_shim/checker/checker.h"
+#include "driver_shim/checker/key_historian.h"
+#include "driver_shim/hosting/qemu/bridge.h"
+#include "fabric/network.h"
+#include "fabric/pcap_writer.h"
+#include "models/external/card.h"
+#include "scenarios/engine/observers/counters.h"
+#include "scenarios/engine/scenario.h"
+#include "sim/invariant.h"
+
+namespace hcasim::scenarios {
+
+struct GuestSystem::Parts {
+  Parts(const Scenario& scenario, const GuestOptions& options)
+      : network{simulation, scenario.fabric, scenario.nodes.size(), scenario.seed},
+        bridge{simulation} {
+    if (options.pcap) capture.emplace(*options.pcap, network);
+    key_historian.narrate_to(options.explain);
+    for (std::size_t index = 0; index < scenario.nodes.size(); ++index) {
+      add_card(scenario.nodes[index], network.port(index), options);
+    }
+  }
+
+  void add_card(const NodeSpec& node, fabric::Port& port, const GuestOptions& options) {
+    invariant(node.preset->family == presets::Family::mlx4, "a guest's cards are ConnectX-3s");
+    hca::Engine& engine = bridge.add_card(node.config, port).engine();
+    engines.push_back(&engine);
+    counters.watch(engine.probes());
+    if (options.check) checker.watch(node.name, engine.probes());
+    key_historian.watch(port.lid(), node.name, engine.clock(), engine.probes());
+  }
+
+  sim::Simulation simulation;
+  fabric::Network network;
+  std::optional<fabric::PcapWriter> capture;
+  Counters counters;
+  checker::Checker checker;
+  checker::KeyHistorian key_historian;
+  hosting::qemu::Bridge bridge;
+  std::vector<hca::Engine*> engines;
+};
+
+GuestSystem::GuestSystem(const Scenario& scenario, const GuestOptions& options)
+    : parts_{std::make_unique<Parts>(scenario, options)} {}
+
+GuestSystem::~GuestSystem() = default;
+
+hosting::qemu::Bridge& GuestSystem::bridge() { return parts_->bridge; }
+
+hca::Engine& GuestSystem::engine(std::size_t node) { return *parts_->engines.at(node); }
+
+const std::vector<checker::Finding>& GuestSystem::findings() { return parts_->checker.findings(); }
+
+PointResult GuestSystem::finish() {
+  if (parts_->capture) parts_->capture->close();
+  PointResult result;
+  result.metrics = parts_->counters.metrics(parts_->simulation.now());
+  result.findings = findings();
+  return result;
+}
+
+}  // namespace hcasim::scenarios
