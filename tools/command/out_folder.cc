@@ -110,6 +110,13 @@ fs::path avoid_reserved_names(const fs::path& folder) {
   return safe;
 }
 
+bool is_report_in(const fs::path& folder, const fs::path& file) {
+  std::error_code unreachable;
+  const fs::path real = fs::weakly_canonical(fs::absolute(file, unreachable), unreachable);
+  return std::ranges::count(report_names, real.filename().string()) > 0 &&
+         real == fs::weakly_canonical(fs::absolute(folder / real.filename()), unreachable);
+}
+
 bool stays_inside(const fs::path& path) {
   return path.is_relative() && std::find(path.begin(), path.end(), "..") == path.end();
 }

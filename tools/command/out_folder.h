@@ -19,6 +19,9 @@ std::filesystem::path point_folder(const std::filesystem::path& folder, std::siz
 // For a scenario's folder, which must not take the name of a file that a run writes.
 std::filesystem::path avoid_reserved_names(const std::filesystem::path& folder);
 
+// Whether a run would write one of its reports over `file`.
+bool is_report_in(const std::filesystem::path& folder, const std::filesystem::path& file);
+
 // Whether a relative path stays inside the folder that it starts from.
 bool stays_inside(const std::filesystem::path& path);
 

@@ -32,7 +32,7 @@ class SweepView {
 
   const Outcome& outcome() const { return outcome_; }
   const scenarios::PointResult& point(std::size_t index) const { return outcome_.points[index]; }
-  std::optional<double> value(std::size_t point, const Quantity& quantity) const;
+  std::optional<double> value(std::size_t index, const Quantity& quantity) const;
   const std::vector<Quantity>& headlines() const { return headlines_; }
   // The keys of the breakdown that take time at any point.
   std::vector<std::string> parts() const;

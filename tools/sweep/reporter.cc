@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "tools/command/out_folder.h"
 #include "tools/html/overview.h"
 #include "tools/report/atomic_file.h"
 #include "tools/report/printable.h"
@@ -22,6 +23,16 @@ std::vector<const scenarios::Study*> studies_of(const Plan& plan) {
   return studies;
 }
 
+// It would be lost, and a second run would pass.
+void refuse_baseline_among_reports(const std::string& baseline, const std::filesystem::path& out,
+                                   const Plan& plan) {
+  const auto holds_it = [&](const Job& job) { return is_report_in(out / job.folder, baseline); };
+  if (is_report_in(out, baseline) || std::ranges::any_of(plan.jobs, holds_it)) {
+    throw UsageError{
+        fmt::format("--out would replace the baseline {}: keep it elsewhere", baseline)};
+  }
+}
+
 void write_overview(const std::filesystem::path& out, const Plan& plan) {
   std::vector<ListedScenario> listed;
   for (const Job& job : plan.jobs) listed.push_back({&job.outcome, job.folder});
@@ -35,7 +46,9 @@ Reporter::Reporter(Plan& plan, std::optional<std::filesystem::path> out,
     : plan_{plan},
       out_{std::move(out)},
       guard_{baseline, update_baseline, studies_of(plan)},
-      finished_(plan.jobs.size()) {}
+      finished_(plan.jobs.size()) {
+  if (out_ && baseline) refuse_baseline_among_reports(*baseline, *out_, plan);
+}
 
 void Reporter::add(std::size_t point, scenarios::PointResult result,
                    const std::function<void()>& make_way) {

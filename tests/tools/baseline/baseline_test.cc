@@ -179,6 +179,19 @@ TEST_CASE_METHOD(Project, "a stored results.json serves as a baseline") {
   CHECK_THAT(compare({"lossy.yaml"}, "old/results.json").err, Contains("newer"));
 }
 
+TEST_CASE_METHOD(Project, "a baseline that --out would replace is refused, and kept") {
+  write("reads.yaml", small_reads);
+  REQUIRE(hcasim({"run", "reads.yaml", "--out", "out"}).status == 0);
+  const std::string before = read("out/results.json");
+  const Finished compared =
+      compare({"reads.yaml", "--set", slower_target, "--out", "out/"}, "./out/results.json");
+  CHECK(compared.status == 2);
+  CHECK_THAT(compared.err, Contains("--out would replace the baseline"));
+  CHECK(read("out/results.json") == before);
+  CHECK(update({"reads.yaml", "--out", "new"}, "new/results.json").status == 2);
+  CHECK(update({"reads.yaml", "--out", "out"}, "out/base.yaml").status == 0);
+}
+
 TEST_CASE_METHOD(Project, "a file that will not do is refused at once, and left as it is") {
   const std::string head = "hcasim: baseline\nformat: 1\n";
   const auto [text, cause] = GENERATE_COPY(table<std::string, std::string>({
