@@ -37,6 +37,8 @@ struct Config {
   Time cable_delay{};
   Time switch_latency{};
   std::uint32_t port_buffer_bytes = 0;
+  // A subnet manager gives each port its LID and activates it. Otherwise ports start ready.
+  bool managed = false;
 };
 
 enum class PacketKind { ack, nak, send, send_with_inv, write, read_request, read_response, atomic };

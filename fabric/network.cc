@@ -19,7 +19,7 @@ Network::Network(sim::Simulation& simulation, const Config& config, std::size_t 
   }
   for (std::size_t node = 0; node < node_count; ++node) {
     ports_.push_back(
-        std::make_unique<Port>(simulation, config, lid_of_node(node), *faults_, sent_));
+        std::make_unique<Port>(simulation, config, lid_of_node(node), *faults_, sent_, link_up_));
   }
   switches_ = lay_cables(simulation, config, ports_);
 }

@@ -40,10 +40,13 @@ class Network {
 
   // Every packet that a card sends, whatever then becomes of it.
   sim::Probe<PacketSent>& sent() { return sent_; }
+  // Only with Config::managed.
+  sim::Probe<LinkUp>& link_up() { return link_up_; }
 
  private:
   Config config_;
   sim::Probe<PacketSent> sent_;
+  sim::Probe<LinkUp> link_up_;
   std::unique_ptr<FaultInjector> faults_;
   std::vector<std::unique_ptr<Port>> ports_;
   std::vector<std::unique_ptr<Switch>> switches_;

@@ -8,12 +8,14 @@
 namespace hcasim::fabric {
 
 Port::Port(sim::Simulation& simulation, const Config& config, Lid lid, FaultInjector& faults,
-           const sim::Probe<PacketSent>& sent)
+           const sim::Probe<PacketSent>& sent, const sim::Probe<LinkUp>& link_up)
     : simulation_{simulation},
       lid_{lid},
       link_kind_{config.link},
+      managed_{config.managed},
       faults_{faults},
       sent_{sent},
+      link_up_{link_up},
       incoming_{simulation, config, Link::FarEnd::card, *this} {}
 
 void Port::connect(Link& outgoing, std::optional<Lid> only_peer) {
@@ -36,7 +38,7 @@ Time Port::send(Packet packet) {
 }
 
 bool Port::can_reach(Lid destination) const {
-  if (!only_peer_) return true;
+  if (!only_peer_ || destination == permissive_lid) return true;
   return is_multicast(destination) ? *only_peer_ != lid_ : destination == *only_peer_;
 }
 

@@ -21,16 +21,24 @@ struct PacketSent {
   std::optional<Mishap> mishap;  // what a fault is about to do to it
 };
 
+// A port awaits its subnet manager, which on a real fabric learns that from the switch's trap.
+struct LinkUp {
+  Lid lid;
+};
+
 // A card's view of the fabric.
 class Port final : private Link::Receiver {
  public:
   Port(sim::Simulation& simulation, const Config& config, Lid lid, FaultInjector& faults,
-       const sim::Probe<PacketSent>& sent);
+       const sim::Probe<PacketSent>& sent, const sim::Probe<LinkUp>& link_up);
   Port(const Port&) = delete;
   Port& operator=(const Port&) = delete;
 
   Lid lid() const { return lid_; }
   LinkKind link_kind() const { return link_kind_; }
+  // See Config::managed.
+  bool is_managed() const { return managed_; }
+  void announce_link_up() const { link_up_.emit({lid_}); }
 
   // The stages to wake when can_send_at() or arrival() comes forward.
   void attach(sim::Stage& sender, sim::Stage& receiver);
@@ -58,8 +66,10 @@ class Port final : private Link::Receiver {
   sim::Simulation& simulation_;
   Lid lid_;
   LinkKind link_kind_;
+  bool managed_;
   FaultInjector& faults_;
   const sim::Probe<PacketSent>& sent_;
+  const sim::Probe<LinkUp>& link_up_;
   Link incoming_;
   Link* outgoing_ = nullptr;
   std::optional<Lid> only_peer_;

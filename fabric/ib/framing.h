@@ -35,6 +35,9 @@ inline constexpr std::uint32_t max_packet_credits =
 inline Lid destination_of(const Packet& packet) {
   return Lrh::from(packet.header).get<Lrh::dlid>();
 }
+inline std::uint8_t lane_of(const Packet& packet) {
+  return Lrh::from(packet.header).get<Lrh::virtual_lane>();
+}
 inline Lid source_of(const Packet& packet) { return Lrh::from(packet.header).get<Lrh::slid>(); }
 
 }  // namespace hcasim::fabric::ib

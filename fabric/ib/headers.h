@@ -11,6 +11,9 @@
 
 namespace hcasim::fabric::ib {
 
+// The virtual lane of subnet management packets, which go to QP0.
+inline constexpr std::uint8_t management_lane = 15;
+
 struct Gid {
   bool operator==(const Gid&) const = default;
 

@@ -34,6 +34,7 @@ struct Chip {
   Time after(Time time, Cycles cycles) const { return clock.align(time) + clock.duration(cycles); }
 
   const Traits& traits() const { return formats.traits(); }
+  std::uint16_t pkey_at(std::size_t index) const { return index < pkeys.size() ? pkeys[index] : 0; }
 
   // Returns when the bytes are on chip.
   Time read_table(Extent from, const sim::BufferRef& into) const {
@@ -63,6 +64,8 @@ struct Chip {
   const Formats& formats;
   Lid lid;
   Gid gid;
+  PortState port_state = PortState::active;
+  PkeyTable pkeys{default_pkey};
   Probes probes;
   Counters counters;
   bool link_up = true;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <optional>
@@ -64,7 +65,12 @@ struct SrqProgress {
   std::uint32_t receives_taken = 0;
 };
 
+// Numbered as in PortInfo. From `initialize` on, a port carries subnet management packets. It
+// receives others when armed, and sends them when active.
+enum class PortState : std::uint8_t { down = 1, initialize, armed, active };
+
 inline constexpr std::uint16_t default_pkey = 0xffff;
+using PkeyTable = std::array<std::uint16_t, 128>;
 
 inline constexpr std::uint8_t retry_for_ever = 7;  // as an RNR retry count
 
@@ -84,9 +90,10 @@ struct QpContext {
   std::optional<Key> reserved_lkey;  // stands for bus addresses
   Access remote_access = Access::none;
   std::uint32_t qkey = 0;
-  std::uint16_t pkey = default_pkey;
+  std::uint16_t pkey_index = 0;
   bool report_drained = false;  // read on going from RTS to SQD
   bool signals_all = false;
+  bool send_headroom = false;  // software has promised to stamp it; only observers care
   // Where the card says how far it has fetched. See Formats::encode_send_tail().
   std::optional<host::BusAddress> send_tail_record;
   std::uint64_t user_context = 0;  // comes back in every completion

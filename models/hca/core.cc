@@ -141,7 +141,7 @@ void Core::fail(QueuePair& qp, EventType event, std::uint32_t cause) {
 
 Status Core::injected_status(const QueuePair& qp, WorkQueue queue) {
   Status status = Status::success;
-  if (qp.qpn == general_services_qp) return status;
+  if (qp.qpn == subnet_management_qp || qp.qpn == general_services_qp) return status;
   const std::uint64_t count = ++requests_taken.at(raw(queue));
   for (const WorkRequestFault& fault : request_faults) {
     if (fault.queue == queue && fault.nth == count) status = fault.status;

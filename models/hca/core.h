@@ -60,6 +60,7 @@ struct Core {
   Transport* transport = nullptr;
 
   std::unordered_map<Qpn, QueuePair> qps;
+  std::optional<Qpn> subnet_management_qp;
   std::optional<Qpn> general_services_qp;
   std::vector<WorkRequestFault> request_faults;
   std::array<std::uint64_t, 2> requests_taken{};  // by WorkQueue, since those were armed

@@ -30,12 +30,22 @@ struct Path {
   std::optional<GlobalRoute> global;  // the card fills in its source
 };
 
+// The fields that software chooses only when it builds a datagram's headers itself.
+struct RawHeaders {
+  std::uint32_t psn = 0;
+  std::uint16_t pkey = 0;
+  Lid source{};
+  bool keeps_source = false;  // otherwise the port's own LID takes its place
+  std::uint8_t virtual_lane = 0;
+};
+
 struct Datagram {
   Path path;
   Qpn qpn{};
   std::uint32_t qkey = 0;  // with its top bit set, the QP's own is used
   // Where the path is still to be read from. See Formats::decode_address_vector().
   std::optional<Sge> address_vector;
+  std::optional<RawHeaders> raw;
 };
 
 struct AtomicOperands {
@@ -127,6 +137,7 @@ struct Source {
   Lid lid{};
   std::uint8_t service_level = 0;
   bool has_grh = false;
+  std::uint8_t pkey_index = 0;  // of a datagram's partition, in the receiver's table
 };
 
 struct Completion {

@@ -35,6 +35,7 @@ struct Engine::Parts {
   Parts(Chip chip, fabric::Port& port)
       : core{std::move(chip)}, transport{make_transport(core, port)} {
     core.transport = transport.get();
+    if (port.is_managed()) core.chip.port_state = PortState::down;
     for (const FifoLevel& fifo : core.pipeline.levels()) core.chip.probes.fifos.push_back(fifo);
   }
 
@@ -65,6 +66,15 @@ Engine::~Engine() = default;
 Clock Engine::clock() const { return parts_->core.chip.clock; }
 
 Probes& Engine::probes() { return parts_->core.chip.probes; }
+
+const Formats& Engine::formats() const { return parts_->core.chip.formats; }
+
+host::Pcie& Engine::pcie() { return parts_->core.chip.pcie; }
+
+const QpContext* Engine::context_of(Qpn qpn) const {
+  const QueuePair* qp = parts_->core.find_qp(qpn);
+  return qp == nullptr ? nullptr : &qp->context;
+}
 
 void Engine::ring(const SendDoorbell& doorbell) {
   parts_->doorbell.accept({doorbell, parts_->core.chip.now()});
@@ -109,11 +119,25 @@ QpProgress Engine::query_qp(Qpn qpn) const {
 
 void Engine::flush_again(Qpn qpn, WorkQueue queue) { hca::flush_again(parts_->core, qpn, queue); }
 
+void Engine::set_subnet_management_qp(std::optional<Qpn> qpn) {
+  parts_->core.subnet_management_qp = qpn;
+}
+
 void Engine::set_general_services_qp(std::optional<Qpn> qpn) {
   parts_->core.general_services_qp = qpn;
 }
 
 iwarp::Connections* Engine::connections() { return parts_->transport->connections(); }
+
+void Engine::set_port_state(PortState state) {
+  constexpr std::uint32_t port = 1;
+  const bool was_active = std::exchange(parts_->core.chip.port_state, state) == PortState::active;
+  if (was_active == (state == PortState::active)) return;
+  const EventType change = was_active ? EventType::port_err : EventType::port_active;
+  parts_->core.raise({.event = AsyncEvent{change, port}});
+}
+
+void Engine::set_pkeys(const PkeyTable& pkeys) { parts_->core.chip.pkeys = pkeys; }
 
 void Engine::set_gid(const Gid& gid) { parts_->core.chip.gid = gid; }
 
@@ -184,6 +208,7 @@ void Engine::reset() {
   reset_all_qps(parts_->core);
   parts_->core.srqs.clear();
   parts_->faults.revive_card();
+  set_subnet_management_qp(std::nullopt);
   set_general_services_qp(std::nullopt);
   parts_->completion.clear();
   parts_->events.clear();

@@ -84,7 +84,13 @@ class Engine {
   ~Engine();
 
   Clock clock() const;
+
+  // For observers.
   Probes& probes();
+  const Formats& formats() const;
+  host::Pcie& pcie();
+  // Null if the QP was never used.
+  const QpContext* context_of(Qpn qpn) const;
 
   // Doorbells. One that makes no sense is ignored.
   void ring(const SendDoorbell& doorbell);
@@ -106,12 +112,18 @@ class Engine {
   QpProgress query_qp(Qpn qpn) const;
   // For FlushStyle::once: another flush CQE, if the QP is in the error state.
   void flush_again(Qpn qpn, WorkQueue queue);
-  // The QP that is QP1 on the wire.
+  // The QPs that are QP0 and QP1 on the wire.
+  void set_subnet_management_qp(std::optional<Qpn> qpn);
   void set_general_services_qp(std::optional<Qpn> qpn);
-  // The port's own address, for global route headers.
-  void set_gid(const Gid& gid);
   // Null on InfiniBand, where software connects QPs by itself.
   iwarp::Connections* connections();
+
+  // The port. It starts active, or on a managed fabric down, and in only the default partition.
+  // Becoming active raises an event, and so does ceasing to be.
+  void set_port_state(PortState state);
+  void set_pkeys(const PkeyTable& pkeys);
+  // Its own address, for global route headers.
+  void set_gid(const Gid& gid);
 
   CommandStatus create_srq(Srqn srqn, const SrqContext& context);
   CommandStatus destroy_srq(Srqn srqn);

@@ -74,6 +74,21 @@ struct QpStateChanged {
 // A receive queue: a QP's own, or a shared one.
 using ReceiveQueueId = std::variant<Qpn, Srqn>;
 
+// The card has taken a send WQE, which may be malformed. The bytes last only for the event.
+struct SendFetched {
+  Qpn qpn;
+  std::uint32_t counter;
+  ConstBytes bytes;
+  bool pushed;  // with its doorbell
+};
+
+// Likewise a receive WQE.
+struct ReceiveFetched {
+  ReceiveQueueId queue;
+  std::uint32_t slot;
+  ConstBytes bytes;
+};
+
 // The card has fetched a receive WQE that names no successor, and has latched that link anyway.
 struct ReceiveUnlinked {
   Time time;
@@ -120,6 +135,8 @@ struct Probes {
   sim::Probe<PacketSent> packet_sent;
   sim::Probe<CacheMissed> cache_missed;
   sim::Probe<QpStateChanged> qp_state_changed;
+  sim::Probe<SendFetched> send_fetched;
+  sim::Probe<ReceiveFetched> receive_fetched;
   sim::Probe<ReceiveUnlinked> receive_unlinked;
   sim::Probe<StageOccupied> stage_occupied;
   std::vector<FifoLevel> fifos;  // complete once the card is built

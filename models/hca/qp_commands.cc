@@ -63,6 +63,11 @@ CommandStatus modify_qp(Core& core, Qpn qpn, QpState to, const QpContext& contex
     }
     adopt(core, qp, context);
   }
+  // A driver that drains a failed QP asks for the error state again, and then posts a receive.
+  if (qp.state == QpState::error && to == QpState::error && qp.flush_pause != Time{0}) {
+    qp.flush_pause = Time{0};
+    core.resume_flushing(qp);
+  }
   core.transport->on_modify(qp, to);
   core.set_state(qp, to);
   return CommandStatus::ok;

@@ -130,6 +130,7 @@ bool ReceiveFetcher::take_in(ReceiveQueue& queue, const ReceiveQueueContext& con
   }
   ReceiveWqe wqe = chip_.formats.decode_receive(context, place, slot);
   if (!wqe.valid) return false;
+  chip_.probes.receive_fetched.emit({queue.id, place.slot, slot});
 
   queue.prefetched.push({std::move(wqe.sges), place.slot});
   queue.next_slot = context.ring.slot_of(wqe.next_slot);

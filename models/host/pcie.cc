@@ -45,6 +45,7 @@ void Pcie::mmio_write(std::uint32_t bar, std::uint64_t offset, ConstBytes data) 
   Store store{link_->mmio_write(now, offset, size), {bar, offset, size, now}};
   std::ranges::copy(data, store.write.bytes.begin());
   issued_.emit({BusTransfer::Kind::mmio_write, store.arrival});
+  stored_.emit(store.write);
   stores_.push(store);
   if (stores_.size() == 1) wake();
 }

@@ -74,6 +74,10 @@ class Pcie final : private sim::Stage {
 
   sim::Probe<DmaWritten>& written() { return written_; }
   sim::Probe<BusTransfer>& issued() { return issued_; }
+  // Each store, as it leaves the CPU.
+  sim::Probe<MmioWrite>& stored() { return stored_; }
+  // For observers.
+  Memory& memory() { return memory_; }
 
  private:
   struct Burst {
@@ -118,6 +122,7 @@ class Pcie final : private sim::Stage {
   std::map<std::uint32_t, std::function<void()>> interrupt_handlers_;
   sim::Probe<DmaWritten> written_;
   sim::Probe<BusTransfer> issued_;
+  sim::Probe<MmioWrite> stored_;
 };
 
 }  // namespace hcasim::host

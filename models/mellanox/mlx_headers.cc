@@ -24,15 +24,13 @@ std::optional<Header> take(ConstBytes& bytes) {
   return header;
 }
 
-std::optional<hca::Path> take_route(ConstBytes& bytes) {
-  const auto lrh = take<Lrh>(bytes);
-  if (!lrh) return std::nullopt;
-  hca::Path path{.destination = lrh->get<Lrh::dlid>(),
-                 .service_level = lrh->get<Lrh::service_level>()};
-  if (lrh->get<Lrh::next_header>() == NextHeader::bth) return path;
+std::optional<hca::Path> take_route(const Lrh& lrh, ConstBytes& bytes) {
+  hca::Path path{.destination = lrh.get<Lrh::dlid>(),
+                 .service_level = lrh.get<Lrh::service_level>()};
+  if (lrh.get<Lrh::next_header>() == NextHeader::bth) return path;
 
   const auto grh = take<Grh>(bytes);
-  if (!grh || lrh->get<Lrh::next_header>() != NextHeader::grh) return std::nullopt;
+  if (!grh || lrh.get<Lrh::next_header>() != NextHeader::grh) return std::nullopt;
   path.global = {.destination = {grh->get<Grh::dgid_prefix>(), grh->get<Grh::dgid_guid>()},
                  .flow_label = grh->get<Grh::flow_label>(),
                  .traffic_class = grh->get<Grh::traffic_class>(),
@@ -45,7 +43,9 @@ std::optional<hca::Path> take_route(ConstBytes& bytes) {
 bool take_mlx_headers(hca::SendWqe& wqe) {
   if (!wqe.inline_data) return false;
   ConstBytes rest = wqe.inline_data->bytes().first(wqe.inline_length);
-  const auto path = take_route(rest);
+  const auto lrh = take<Lrh>(rest);
+  if (!lrh) return false;
+  const auto path = take_route(*lrh, rest);
   const auto bth = take<Bth>(rest);
   const auto deth = take<Deth>(rest);
   if (!path || !bth || !deth) return false;
@@ -60,8 +60,14 @@ bool take_mlx_headers(hca::SendWqe& wqe) {
     wqe.immediate = immediate->get<ImmDt::immediate>();
   }
   wqe.solicited = bth->get<Bth::solicited>();
-  wqe.details = hca::Datagram{
-      .path = *path, .qpn = hca::Qpn{bth->get<Bth::dest_qp>()}, .qkey = deth->get<Deth::qkey>()};
+  wqe.details =
+      hca::Datagram{.path = *path,
+                    .qpn = hca::Qpn{bth->get<Bth::dest_qp>()},
+                    .qkey = deth->get<Deth::qkey>(),
+                    .raw = hca::RawHeaders{.psn = bth->get<Bth::psn>(),
+                                           .pkey = bth->get<Bth::pkey>(),
+                                           .source = lrh->get<Lrh::slid>(),
+                                           .virtual_lane = lrh->get<Lrh::virtual_lane>()}};
 
   std::ranges::copy(rest, wqe.inline_data->bytes().begin());
   wqe.inline_length = static_cast<std::uint32_t>(rest.size());

@@ -7,12 +7,13 @@ target_sources(hcasim_models PRIVATE
   firmware/firmware.cc
   firmware/group_commands.cc
   firmware/key_commands.cc
-  firmware/management_agent.cc
+  firmware/performance_agent.cc
   firmware/port_commands.cc
   firmware/qp_commands.cc
   firmware/qp_context.cc
   firmware/queue_commands.cc
   firmware/srq_commands.cc
+  firmware/subnet_agent.cc
   firmware/system_commands.cc
   formats.cc
   group_table.cc

@@ -78,7 +78,6 @@ void describe_checks(Cap& cap) {
   cap.set<Cap::bad_pkey_counter>(true);
   cap.set<Cap::bad_qkey_counter>(true);
   cap.set<Cap::checks_ud_port>(true);
-  cap.set<Cap::ipoib_checksums>(true);
   cap.set<Cap::port_diagnostics>(true);
 }
 
@@ -149,7 +148,10 @@ QueryPort describe_port(bool link_up) {
   port.set<QueryPort::widths>(one_or_four_lanes);
   port.set<QueryPort::log_max_gids>(log_max_gids);
   port.set<QueryPort::log_max_pkeys>(log_max_pkeys);
-  port.set<QueryPort::max_vls>(1);
+  port.set<QueryPort::max_vls>(data_lanes);
+  // Only Ethernet has these tables, but Linux warns if any port's are smaller.
+  port.set<QueryPort::log_max_macs>(7);
+  port.set<QueryPort::log_max_vlans>(7);
   return port;
 }
 

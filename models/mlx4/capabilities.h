@@ -25,6 +25,8 @@ inline constexpr TableLimits mpt_limits{.log_reserved = 8, .log_max = 19, .entry
 inline constexpr std::uint8_t log_max_groups = 17;
 inline constexpr std::uint8_t log_max_gids = 7;
 inline constexpr std::uint8_t log_max_pkeys = 7;
+static_assert(hca::PkeyTable{}.size() == 1U << log_max_pkeys);
+inline constexpr std::uint8_t data_lanes = 1;
 inline constexpr std::uint16_t firmware_pages = 16;
 inline constexpr std::uint64_t max_icm_bytes = 64 * GiB;
 inline constexpr std::uint8_t log_max_wqes = 14;
@@ -40,9 +42,6 @@ inline constexpr hca::Key reserved_lkey{0x8000};
 constexpr std::uint64_t port_guid(hca::Lid lid) { return 0x0002'c903'0000'0000 | raw(lid); }
 constexpr std::uint64_t node_guid(hca::Lid lid) { return port_guid(lid) | 0x1'0000; }
 inline constexpr std::uint64_t default_subnet_prefix = 0xfe80'0000'0000'0000;
-
-// With no subnet manager, the port is only in the default partition.
-constexpr std::uint16_t pkey_at(std::uint8_t index) { return index == 0 ? hca::default_pkey : 0; }
 
 QueryFw describe_firmware();
 QueryDevCap describe_device(const hca::Config& config);

@@ -43,7 +43,9 @@ void describe_receive(const hca::Completion& completion, Cqe& cqe) {
   cqe.set<Cqe::receive_opcode>(opcode);
   if (opcode == ReceiveOpcode::send_with_inv) {
     cqe.set<Cqe::invalidated_key>(completion.invalidated);
-  } else if (opcode != ReceiveOpcode::send) {
+  } else if (opcode == ReceiveOpcode::send) {
+    cqe.set<Cqe::pkey_index>(completion.source.pkey_index);
+  } else {
     cqe.set<Cqe::immediate>(completion.immediate);
   }
   cqe.set<Cqe::grh>(completion.source.has_grh);
@@ -82,11 +84,11 @@ void fill_slot(Entry entry, const hca::Ring& ring, std::uint32_t counter, Bytes 
 }  // namespace
 
 std::uint32_t Formats::key_index(hca::Key key) const {
-  return index_of(key) & (icm_.tables().keys.entries - 1);
+  return icm_.tables().keys.index_for(index_of(key));
 }
 
 std::optional<hca::Extent> Formats::locate_qp_context(hca::Qpn qpn) const {
-  return icm_.locate(icm_.tables().qps, raw(qpn) & ~xrc_target_bit);
+  return icm_.locate(icm_.tables().qps, icm_.tables().qps.index_for(raw(qpn)));
 }
 
 std::optional<hca::Extent> Formats::locate_key(std::uint32_t index) const {

@@ -18,6 +18,8 @@ struct IcmTable {
   TableLimits limits{};
 
   std::uint32_t reserved() const { return 1U << limits.log_reserved; }
+  // Of a QP's number or a key's, whose high bits drivers vary.
+  std::uint32_t index_for(std::uint32_t number) const { return number & (entries - 1); }
   std::uint64_t bytes() const { return std::uint64_t{entries} * limits.entry_bytes; }
 };
 

@@ -92,6 +92,18 @@ void read_control(const ControlSegment& control, Opcode opcode, hca::SendWqe& wq
   }
 }
 
+// What only ConnectX reads in a datagram's WQE. False if its address vector is for another port.
+bool finish_datagram(ConstBytes bytes, hca::SendWqe& wqe) {
+  auto* datagram = std::get_if<hca::Datagram>(&wqe.details);
+  if (datagram == nullptr) return true;
+  if (datagram->raw) {
+    datagram->raw->keeps_source = MlxSegment::from(bytes).get<MlxSegment::source_lid_from_header>();
+    return true;
+  }
+  const auto vector = DatagramSegment::from(bytes.subspan(ControlSegment::size));
+  return vector.get<DatagramSegment::port>() == only_port;
+}
+
 }  // namespace
 
 SlotState decode_send_wqe(const hca::QpContext& qp, std::uint32_t counter, ConstBytes bytes,
@@ -111,8 +123,9 @@ SlotState decode_send_wqe(const hca::QpContext& qp, std::uint32_t counter, Const
   read_control(control, *opcode, wqe);
   if (qp.service == hca::Service::xrc) wqe.remote_srq = control.get<ControlSegment::xrc_srqn>();
   SegmentReader reader{bytes.first(size), {.inline_chunk_bytes = wqe_chunk_bytes}, buffers, wqe};
-  const bool well_formed = qp.service == hca::Service::ud ? reader.read_datagram(qp.raw_headers)
-                                                          : reader.read_connected();
+  const bool well_formed = qp.service == hca::Service::ud
+                               ? reader.read_datagram(qp.raw_headers) && finish_datagram(bytes, wqe)
+                               : reader.read_connected();
   return well_formed ? SlotState::ready : SlotState::malformed;
 }
 

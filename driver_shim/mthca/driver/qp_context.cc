@@ -95,7 +95,7 @@ hca::QpContext qp_context(Chip chip, const verbs::QpSpec& spec, const mellanox::
                          .receive_cq = spec.receive_cq,
                          .remote_access = remote_access(attributes),
                          .qkey = attributes.qkey.value(),
-                         .pkey = pkey_at(attributes.pkey_index.value()),
+                         .pkey_index = attributes.pkey_index.value(),
                          .signals_all = spec.signal_all};
   if (!spec.srq) {
     context.receive_queue = {ring_in(memory.buffer, spec.receive), memory.record_address};

@@ -4,6 +4,7 @@
 
 namespace hcasim::hca::ib {
 
+inline constexpr Qpn subnet_management_qpn{0};
 inline constexpr Qpn general_services_qpn{1};
 inline constexpr Qpn multicast_qpn{0xff'ffff};
 
@@ -30,7 +31,7 @@ inline wire::Headers addressed(const Chip& chip, const QueuePair& qp, const Path
                         .service_level = path.service_level,
                         .grh = path.global,
                         .transport = transport_of(qp.context.service),
-                        .pkey = qp.context.pkey,
+                        .pkey = chip.pkey_at(qp.context.pkey_index),
                         .dest_qp = raw(to)};
   if (headers.grh) headers.grh->source = chip.gid;
   return headers;

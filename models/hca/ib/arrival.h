@@ -13,6 +13,7 @@ struct Arrival {
   Transfer payload;
   // What the card itself makes to go with it: a datagram's GRH, or an atomic's operand.
   Transfer extra;
+  std::uint8_t pkey_index = 0;  // that let it in
 };
 
 }  // namespace hcasim::hca::ib

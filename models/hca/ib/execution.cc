@@ -181,7 +181,8 @@ class Execution {
     const Source source{.qpn = is_datagram ? Qpn{headers_.source_qp} : qp_.context.remote_qpn,
                         .lid = headers_.source,
                         .service_level = headers_.service_level,
-                        .has_grh = is_datagram && headers_.grh};
+                        .has_grh = is_datagram && headers_.grh,
+                        .pkey_index = is_datagram ? arrival_.pkey_index : std::uint8_t{0}};
     core_.complete_receive(qp_,
                            {.opcode = opcode,
                             .byte_count = length,

@@ -19,6 +19,18 @@ bool was_scattered(const Arrival& arrival) {
          (operation == wire::Operation::send || operation == wire::Operation::read_response);
 }
 
+// QP1 serves every partition of its port, and any other QP only its own.
+std::optional<std::uint8_t> matching_pkey_index(const Core& core, const QueuePair& qp,
+                                                std::uint16_t pkey) {
+  const bool serves_all = qp.qpn == core.general_services_qp;
+  const std::size_t first = serves_all ? 0 : qp.context.pkey_index;
+  const std::size_t end = serves_all ? core.chip.pkeys.size() : first + 1;
+  for (std::size_t index = first; index < end; ++index) {
+    if (pkeys_match(pkey, core.chip.pkey_at(index))) return static_cast<std::uint8_t>(index);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 ReceiveStage::ReceiveStage(Core& core, fabric::Port& port)
@@ -34,7 +46,7 @@ void ReceiveStage::tick(Time now) {
     begin(now);
   }
   if (!addressees_.empty()) {
-    QueuePair* qp = welcoming(addressees_.front(), arrival_->headers);
+    QueuePair* qp = welcoming(addressees_.front(), *arrival_);
     Turn turn{now, packet().work, packet().leg};
     if (qp != nullptr && !deliver(turn, *qp, *arrival_)) return stall(turn);
     addressees_.pop();
@@ -73,7 +85,7 @@ void ReceiveStage::begin(Time now) {
   chip_.trace({now, taken.work, taken.leg}, sim::Step::receive, arrived,
               chip_.clock.align(due_at()));
 
-  if (!chip_.link_up) return;
+  if (!chip_.link_up || chip_.port_state == PortState::down) return;
   if (!from_loopback_) count(taken);
   if (taken.corrupt) return;
   const std::optional<wire::Headers> headers = wire::decode(taken);
@@ -122,6 +134,8 @@ void ReceiveStage::count(const fabric::Packet& packet) {
 }
 
 void ReceiveStage::find_addressees(const wire::Headers& headers) {
+  if (headers.virtual_lane == wire::management_lane) return find_subnet_management_qp(headers);
+  if (chip_.port_state < PortState::armed) return;
   const Qpn named{headers.dest_qp};
   if (headers.destination == chip_.lid) {
     const std::optional<Qpn> qpn =
@@ -136,17 +150,31 @@ void ReceiveStage::find_addressees(const wire::Headers& headers) {
   }
 }
 
+void ReceiveStage::find_subnet_management_qp(const wire::Headers& headers) {
+  const bool is_for_port =
+      headers.destination == chip_.lid || headers.destination == fabric::permissive_lid;
+  if (is_for_port && Qpn{headers.dest_qp} == subnet_management_qpn && core_.subnet_management_qp) {
+    addressees_.push(*core_.subnet_management_qp);
+  }
+}
+
 // Null if the QP silently drops the packet.
-QueuePair* ReceiveStage::welcoming(Qpn qpn, const wire::Headers& headers) {
+QueuePair* ReceiveStage::welcoming(Qpn qpn, Arrival& arrival) {
+  const wire::Headers& headers = arrival.headers;
   QueuePair* qp = core_.find_qp(qpn);
   if (qp == nullptr || !receives_in(qp->state)) return nullptr;
   const QpContext& context = qp->context;
   if (headers.transport != transport_of(context.service)) return nullptr;
+  // QP0 is in no partition, and has no Q_Key.
+  if (qpn == core_.subnet_management_qp)
+    return headers.virtual_lane == wire::management_lane ? qp : nullptr;
 
-  if (!pkeys_match(headers.pkey, context.pkey)) {
+  const std::optional<std::uint8_t> pkey_index = matching_pkey_index(core_, *qp, headers.pkey);
+  if (!pkey_index) {
     chip_.counters.add(Counter::pkey_violations);
     return nullptr;
   }
+  arrival.pkey_index = *pkey_index;
   if (context.service != Service::ud)
     return headers.source == destination_of(chip_, context.path) ? qp : nullptr;
   if (headers.qkey == context.qkey) return qp;

@@ -27,7 +27,8 @@ class ReceiveStage final : public PipelineStage {
   void end(Time now);
   void count(const fabric::Packet& packet);
   void find_addressees(const wire::Headers& headers);
-  QueuePair* welcoming(Qpn qpn, const wire::Headers& headers);
+  void find_subnet_management_qp(const wire::Headers& headers);
+  QueuePair* welcoming(Qpn qpn, Arrival& arrival);
   // False if stalled.
   bool deliver(Turn& turn, QueuePair& qp, Arrival& arrival);
 

@@ -19,11 +19,23 @@ wire::Operation operation_of(Opcode opcode) {
   }
 }
 
+Qpn number_on_wire(const Core& core, const QueuePair& qp) {
+  if (qp.qpn == core.subnet_management_qp) return subnet_management_qpn;
+  return qp.qpn == core.general_services_qp ? general_services_qpn : qp.qpn;
+}
+
+void apply(const RawHeaders& given, wire::Headers& headers) {
+  headers.psn = given.psn;
+  headers.pkey = given.pkey;
+  headers.virtual_lane = given.virtual_lane;
+  if (given.keeps_source) headers.source = given.source;
+}
+
 wire::Headers datagram_headers(const Core& core, const QueuePair& qp, const Datagram& datagram) {
   constexpr std::uint32_t use_own_qkey = 1U << 31;
   wire::Headers headers = addressed(core.chip, qp, datagram.path, datagram.qpn);
   headers.qkey = (datagram.qkey & use_own_qkey) != 0 ? qp.context.qkey : datagram.qkey;
-  headers.source_qp = raw(qp.qpn == core.general_services_qp ? general_services_qpn : qp.qpn);
+  headers.source_qp = raw(number_on_wire(core, qp));
   return headers;
 }
 
@@ -64,6 +76,7 @@ wire::Headers request_headers(const Core& core, const QueuePair& qp, const SendR
     headers.compare = operands->compare;
   }
   if (ends) add_ending(headers, wqe);
+  if (datagram != nullptr && datagram->raw) apply(*datagram->raw, headers);
   return headers;
 }
 

@@ -7,6 +7,15 @@
 #include "models/hca/ib/recovery.h"
 
 namespace hcasim::hca::ib {
+namespace {
+
+bool port_lets_out(const Chip& chip, const fabric::Packet& packet) {
+  if (!chip.link_up) return false;
+  if (chip.port_state == PortState::active) return true;
+  return chip.port_state != PortState::down && wire::lane_of(packet) == wire::management_lane;
+}
+
+}  // namespace
 
 TransmitStage::TransmitStage(Core& core, fabric::Port& port)
     : PipelineStage{core, Block::transmit}, port_{port} {
@@ -75,7 +84,7 @@ void TransmitStage::send_reply() {
 }
 
 void TransmitStage::send(fabric::Packet packet, Qpn qpn, bool retransmission) {
-  if (!chip_.link_up) return chip_.counters.add(Counter::send_discards);
+  if (!port_lets_out(chip_, packet)) return chip_.counters.add(Counter::send_discards);
   chip_.probes.packet_sent.emit({qpn, retransmission, wire::wire_size(packet)});
   const Lid destination = wire::destination_of(packet);
   if (destination == chip_.lid) return pipeline_.loopback.push(std::move(packet), chip_.now());

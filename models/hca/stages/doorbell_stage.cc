@@ -72,11 +72,12 @@ bool DoorbellStage::take_wqe(QueuePair& qp, const PendingDoorbell& pending) {
   if (send.requests.size() >= qp.context.send_ring.entries) return false;
 
   SendWqe wqe;
-  const SlotState slot = chip_.formats.decode_send(qp.context, send.place(),
-                                                   pending.wqe->bytes().first(pending.wqe_bytes),
-                                                   chip_.simulation.buffers, wqe);
+  const ConstBytes bytes = pending.wqe->bytes().first(pending.wqe_bytes);
+  const SlotState slot =
+      chip_.formats.decode_send(qp.context, send.place(), bytes, chip_.simulation.buffers, wqe);
   if (slot != SlotState::ready) return false;
   trace_doorbell(chip_, core_.turn_for(qp, send.fetched, sim::Leg::send_queue), send.doorbell);
+  chip_.probes.send_fetched.emit({qp.qpn, send.fetched, bytes, true});
   core_.admit(qp, slot, std::move(wqe));
   return true;
 }

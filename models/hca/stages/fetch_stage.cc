@@ -180,6 +180,7 @@ bool FetchStage::decode_slot(QueuePair& qp, ConstBytes bytes) {
     send.position += wqe.slots;
     return true;
   }
+  chip_.probes.send_fetched.emit({qp.qpn, send.fetched, bytes, false});
   core_.admit(qp, slot, std::move(wqe));
   return true;
 }

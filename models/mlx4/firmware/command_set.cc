@@ -29,6 +29,10 @@ constexpr auto rules = std::to_array<Rule>({
     {Op::map_fa, Phase::powered, Phase::powered, MapEntry::size, true},
     {Op::run_fw, Phase::powered, Phase::powered},
     {Op::unmap_fa, Phase::powered, Phase::sized},
+    {.opcode = Op::mod_stat_cfg,
+     .earliest = Phase::running,
+     .input_bytes = StaticConfig::size,
+     .max_opcode_modifier = query_static_config},
     {Op::query_dev_cap, Phase::running},
     {Op::query_adapter, Phase::running},
     {Op::query_port, Phase::running},
@@ -42,6 +46,8 @@ constexpr auto rules = std::to_array<Rule>({
     {.opcode = Op::close_hca, .max_opcode_modifier = 1},
     {Op::init_port},
     {Op::close_port},
+    {.opcode = Op::set_port, .input_bytes = SetPort::size},
+    {.opcode = Op::set_node, .input_bytes = NodeDescription::size},
     {.opcode = Op::mad_ifc, .input_bytes = Mad::size, .max_opcode_modifier = 7},
     {.opcode = Op::diag_rprt, .max_opcode_modifier = transport_errors},
 
@@ -92,11 +98,10 @@ const Rule* rule_of(Op opcode) {
 
 CommandSet::CommandSet(const hca::Config& config, const fabric::Port& port, Icm& icm,
                        hca::Engine& engine)
-    : lid_{port.lid()},
-      icm_{icm},
+    : icm_{icm},
       engine_{engine},
-      system_{config, icm, engine},
-      port_{engine, port.lid(), port.link_kind()},
+      system_{config, port.lid(), icm, engine},
+      port_{engine, port},
       keys_{icm, engine, system_.settings(), config.memory_extensions},
       queues_{icm, engine, system_.settings()},
       srqs_{icm, engine, queues_},
@@ -104,6 +109,7 @@ CommandSet::CommandSet(const hca::Config& config, const fabric::Port& port, Icm&
 
 std::uint32_t CommandSet::input_bytes(const Command& command) const {
   if (command.opcode == Op::write_mcg) return icm_.groups().entry_bytes();
+  if (command.opcode == Op::mod_stat_cfg && command.opcode_modifier != 0) return 0;
   const Rule* rule = rule_of(command.opcode);
   if (rule == nullptr) return 0;
   if (!rule->counted) return rule->input_bytes;
@@ -136,17 +142,20 @@ Reply CommandSet::dispatch(const Command& command) {
     case Op::map_fa: return system_.map_fa(command);
     case Op::unmap_fa: return system_.unmap_fa();
     case Op::run_fw: return system_.run_fw();
+    case Op::mod_stat_cfg: return system_.mod_stat_cfg(command);
     case Op::set_icm_size: return system_.set_icm_size(command);
     case Op::map_icm_aux: return system_.map_icm_aux(command);
     case Op::unmap_icm_aux: return system_.unmap_icm_aux();
     case Op::map_icm: return system_.map_icm(command);
     case Op::unmap_icm: return system_.unmap_icm(command);
-    case Op::init_hca: return init_hca(command);
+    case Op::init_hca: return system_.init_hca(command);
     case Op::query_hca: return system_.query_hca(command);
     case Op::close_hca: return close_hca();
 
-    case Op::init_port: return port_.set_open(command, true);
-    case Op::close_port: return port_.set_open(command, false);
+    case Op::init_port: return port_.init_port(command);
+    case Op::close_port: return port_.close_port(command);
+    case Op::set_port: return port_.set_port(command);
+    case Op::set_node: return port_.set_node(command);
     case Op::query_port: return port_.query_port(command);
     case Op::mad_ifc: return port_.mad_ifc(command);
     case Op::diag_rprt: return port_.diag_rprt(command);
@@ -188,11 +197,6 @@ Reply CommandSet::dispatch(const Command& command) {
 
     default: broken_invariant("every command with a rule has a handler");
   }
-}
-
-Reply CommandSet::init_hca(const Command& command) {
-  engine_.set_gid({default_subnet_prefix, port_guid(lid_)});
-  return system_.init_hca(command);
 }
 
 Reply CommandSet::close_hca() {

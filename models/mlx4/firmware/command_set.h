@@ -25,10 +25,8 @@ class CommandSet {
 
  private:
   Reply dispatch(const Command& command);
-  Reply init_hca(const Command& command);
   Reply close_hca();
 
-  hca::Lid lid_;
   Icm& icm_;
   hca::Engine& engine_;
   SystemCommands system_;

@@ -42,7 +42,7 @@ Reply KeyCommands::sw2hw_mpt(const Command& command) {
     mpt.set<MptEntry::status>(MptStatus::hardware);
   }
   const hca::KeyEntry entry = decode_mpt(mpt);
-  const std::uint32_t slot = mpt.get<MptEntry::index>() & (icm_.tables().keys.entries - 1);
+  const std::uint32_t slot = icm_.tables().keys.index_for(mpt.get<MptEntry::index>());
   if (slot != command.in_modifier || !is_new(entry) || !is_supported(entry)) {
     return {Status::bad_parameter};
   }

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "models/mlx4/firmware/management_agent.h"
+#include "models/mlx4/firmware/performance_agent.h"
+#include "models/mlx4/layouts/codes.h"
 #include "models/mlx4/layouts/counters.h"
 
 namespace hcasim::mlx4 {
@@ -43,22 +44,63 @@ std::uint64_t count_of(Diagnostic diagnostic, const hca::Counters& counters) {
 
 }  // namespace
 
-Reply PortCommands::set_open(const Command& command, bool open) {
+Reply PortCommands::init_port(const Command& command) {
   if (command.in_modifier != only_port) return {CommandStatus::bad_parameter};
-  open_ = open;
+  subnet_.open();
+  return {};
+}
+
+Reply PortCommands::close_port(const Command& command) {
+  if (command.in_modifier != only_port) return {CommandStatus::bad_parameter};
+  subnet_.close();
+  return {};
+}
+
+Reply PortCommands::set_port(const Command& command) {
+  const auto given = SetPort::from(command.mailbox);
+  if (command.in_modifier != only_port || given.get<SetPort::changes_pkey_table_size>() ||
+      (given.get<SetPort::changes_mtu>() && given.get<SetPort::mtu>() != mtu_code(4096))) {
+    return {CommandStatus::bad_parameter};
+  }
+  // Linux asks for eight lanes, and at this status for half as many.
+  if (given.get<SetPort::changes_vls>() && given.get<SetPort::vls>() > data_lanes) {
+    return {CommandStatus::bad_size};
+  }
+  subnet_.set_capabilities(given.get<SetPort::capabilities>());
+  if (given.get<SetPort::reset_qkey_violations>()) subnet_.reset_qkey_violations();
+  return {};
+}
+
+Reply PortCommands::set_node(const Command& command) {
+  subnet_.set_description(NodeDescription::from(command.mailbox));
   return {};
 }
 
 Reply PortCommands::query_port(const Command& command) const {
   if (command.in_modifier != only_port) return {CommandStatus::bad_parameter};
-  return reply_with(command, describe_port(is_active()));
+  return reply_with(command, describe_port(subnet_.state() != hca::PortState::down));
 }
 
 // Above the port, the input modifier may hold the sender's LID.
-Reply PortCommands::mad_ifc(const Command& command) const {
+Reply PortCommands::mad_ifc(const Command& command) {
   if ((command.in_modifier & 0xff) != only_port) return {CommandStatus::bad_parameter};
-  return reply_with(command, answer_mad(Mad::from(command.mailbox),
-                                        {lid_, link_, is_active(), engine_.counters()}));
+  auto mad = Mad::from(command.mailbox);
+  mad.set<Mad::status>(answer(mad));
+  mad.set<Mad::response>(true);
+  mad.set<Mad::method>(Mad::get_method);
+  return reply_with(command, mad);
+}
+
+std::uint16_t PortCommands::answer(Mad& mad) {
+  if (mad.get<Mad::base_version>() != 1 || mad.get<Mad::class_version>() != 1) {
+    return Mad::bad_version;
+  }
+  switch (mad.get<Mad::management_class>()) {
+    case MadClass::subnet:
+    case MadClass::directed_subnet: return subnet_.answer(mad);
+    case MadClass::performance: return answer_performance_mad(mad, engine_.counters());
+  }
+  return Mad::unsupported;
 }
 
 Reply PortCommands::diag_rprt(const Command& command) const {

@@ -1,30 +1,32 @@
 #pragma once
 
-#include "fabric/config.h"
+#include "fabric/port.h"
 #include "models/mlx4/firmware/command.h"
+#include "models/mlx4/firmware/subnet_agent.h"
 
 namespace hcasim::mlx4 {
 
-// The commands that open the port, and tell of its state and counters.
+// The commands that open and set up the port, and tell of its state and counters.
 class PortCommands {
  public:
-  PortCommands(const hca::Engine& engine, hca::Lid lid, fabric::LinkKind link)
-      : engine_{engine}, lid_{lid}, link_{link} {}
+  PortCommands(hca::Engine& engine, const fabric::Port& port)
+      : engine_{engine}, subnet_{engine, port} {}
 
-  void clear() { open_ = false; }
+  void clear() { subnet_.reset(); }
 
-  Reply set_open(const Command& command, bool open);
+  Reply init_port(const Command& command);
+  Reply close_port(const Command& command);
+  Reply set_port(const Command& command);
+  Reply set_node(const Command& command);
   Reply query_port(const Command& command) const;
-  Reply mad_ifc(const Command& command) const;
+  Reply mad_ifc(const Command& command);
   Reply diag_rprt(const Command& command) const;
 
  private:
-  bool is_active() const { return open_ && engine_.link_is_up(); }
+  std::uint16_t answer(Mad& mad);
 
   const hca::Engine& engine_;
-  hca::Lid lid_;
-  fabric::LinkKind link_;
-  bool open_ = false;
+  SubnetAgent subnet_;
 };
 
 }  // namespace hcasim::mlx4

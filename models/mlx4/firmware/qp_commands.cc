@@ -24,8 +24,8 @@ Reply QpCommands::modify_qp(const Command& command, QpState to) {
   const QpState from = engine_.query_qp(qpn).state;
   if (transition_command(from, to) != command.opcode) return {Status::bad_qp_state};
 
-  const QpContext context =
-      merge(context_of(qpn), command.opcode, QpMailbox::from(command.mailbox));
+  QpContext context = merge(context_of(qpn), command.opcode, QpMailbox::from(command.mailbox));
+  context.set<QpContext::local_qpn>(qpn);
   auto qp = decode_qp_context(context);
   if (!qp || (to == QpState::rtr && !is_mtu_code(context.get<QpContext::mtu>()))) {
     return {Status::bad_parameter};
@@ -33,7 +33,7 @@ Reply QpCommands::modify_qp(const Command& command, QpState to) {
   qp->report_drained = (command.in_modifier & report_drained) != 0;
   if (from == QpState::reset) status = check_queues(*qp);
   if (status == Status::ok) status = transition_status(engine_.modify_qp(qpn, to, *qp));
-  if (status == Status::ok) contexts_[qpn] = context;
+  if (status == Status::ok) contexts_[slot_of(qpn)] = context;
   return {status};
 }
 
@@ -46,7 +46,7 @@ Reply QpCommands::to_err_qp(const Command& command) {
 Reply QpCommands::to_rst_qp(const Command& command) {
   const hca::Qpn qpn = qpn_of(command);
   if (const Status status = check_qpn(qpn); status != Status::ok) return {status};
-  contexts_.erase(qpn);
+  contexts_.erase(slot_of(qpn));
   return {transition_status(engine_.modify_qp(qpn, QpState::reset, {}))};
 }
 
@@ -71,6 +71,7 @@ Reply QpCommands::query_qp(const Command& command) const {
 Reply QpCommands::conf_special_qp(const Command& command) {
   const std::uint32_t base = command.in_modifier;
   if (base == 0) {
+    engine_.set_subnet_management_qp(std::nullopt);
     engine_.set_general_services_qp(std::nullopt);
     return {};
   }
@@ -78,14 +79,18 @@ Reply QpCommands::conf_special_qp(const Command& command) {
   if (base % special_qps != 0) return {Status::bad_parameter};
   if (base >= table.entries) return {Status::bad_index};
   if (base < table.reserved()) return {Status::bad_resource};
+  engine_.set_subnet_management_qp(special_qpn(hca::Qpn{base}, 0, only_port));
   engine_.set_general_services_qp(special_qpn(hca::Qpn{base}, 1, only_port));
   return {};
 }
 
 Status QpCommands::check_qpn(hca::Qpn qpn) const {
-  // With and without the bit, a number names the same context.
-  if (contexts_.contains(hca::Qpn{raw(qpn) ^ xrc_target_bit})) return Status::resource_busy;
-  return check_entry(icm_, icm_.tables().qps, raw(qpn) & ~xrc_target_bit);
+  if (raw(qpn) > QpContext::local_qpn::max) return Status::bad_index;
+  const auto found = contexts_.find(slot_of(qpn));
+  if (found != contexts_.end() && found->second.get<QpContext::local_qpn>() != qpn) {
+    return Status::resource_busy;
+  }
+  return check_entry(icm_, icm_.tables().qps, slot_of(qpn));
 }
 
 Status QpCommands::check_queues(const hca::QpContext& qp) const {
@@ -97,7 +102,7 @@ Status QpCommands::check_queues(const hca::QpContext& qp) const {
 }
 
 QpContext QpCommands::context_of(hca::Qpn qpn) const {
-  const auto found = contexts_.find(qpn);
+  const auto found = contexts_.find(slot_of(qpn));
   return found == contexts_.end() ? QpContext{} : found->second;
 }
 

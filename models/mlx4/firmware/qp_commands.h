@@ -26,6 +26,7 @@ class QpCommands {
   Reply conf_special_qp(const Command& command);
 
  private:
+  std::uint32_t slot_of(hca::Qpn qpn) const { return icm_.tables().qps.index_for(raw(qpn)); }
   CommandStatus check_qpn(hca::Qpn qpn) const;
   CommandStatus check_queues(const hca::QpContext& qp) const;
   QpContext context_of(hca::Qpn qpn) const;
@@ -34,7 +35,8 @@ class QpCommands {
   hca::Engine& engine_;
   const QueueCommands& queues_;
   const SrqCommands& srqs_;
-  std::unordered_map<hca::Qpn, QpContext> contexts_;  // of the QPs that have left RESET
+  // Of the QPs that have left RESET, by their index in the table.
+  std::unordered_map<std::uint32_t, QpContext> contexts_;
 };
 
 }  // namespace hcasim::mlx4

@@ -58,8 +58,7 @@ bool decode_rings(const Qpc& context, hca::QpContext& qp) {
   send = {.pages = *pages,
           .entries = 1U << context.get<Qpc::log_sq_entries>(),
           .stride = wqe_unit_bytes << context.get<Qpc::log_sq_stride>()};
-  if (send.entries > 1U << log_max_wqes || send.stride < wqe_chunk_bytes ||
-      send.stride > std::bit_ceil(max_send_wqe_bytes)) {
+  if (send.entries > 1U << log_max_wqes || send.stride > std::bit_ceil(max_send_wqe_bytes)) {
     return false;
   }
 
@@ -127,7 +126,8 @@ std::optional<hca::QpContext> decode_qp_context(const QpContext& context) {
                     .may_fast_register = context.get<Qpc::fast_register_enabled>(),
                     .remote_access = access_of(context),
                     .qkey = context.get<Qpc::qkey>(),
-                    .pkey = pkey_at(context.path().get<AddressPath::pkey_index>())};
+                    .pkey_index = context.path().get<AddressPath::pkey_index>(),
+                    .send_headroom = !context.get<Qpc::sq_no_prefetch>()};
   if (context.get<Qpc::has_srq>()) qp.srq = context.get<Qpc::srqn>();
   if (context.get<Qpc::reserved_lkey_enabled>()) qp.reserved_lkey = reserved_lkey;
   if (!decode_rings(context, qp)) return std::nullopt;

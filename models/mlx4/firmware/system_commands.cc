@@ -12,6 +12,8 @@ namespace {
 using Status = CommandStatus;
 
 constexpr std::uint64_t icm_bytes_per_auxiliary_page = GiB;
+// Linux makes room for 128 EQs at the end of ICM, and then maps 1,024 there.
+constexpr std::uint64_t icm_grain_bytes = MiB;
 // So that no entry of any table straddles two pages.
 constexpr std::uint32_t table_alignment = qp_limits.entry_bytes;
 
@@ -104,10 +106,25 @@ Reply SystemCommands::run_fw() {
   return {};
 }
 
+Reply SystemCommands::mod_stat_cfg(const Command& command) const {
+  if (command.opcode_modifier == query_static_config) {
+    if (command.in_modifier >> 8 != only_port) return {Status::bad_parameter};
+    StaticPortConfig port;
+    port.set<StaticPortConfig::guid_high>(static_cast<std::uint32_t>(port_guid_ >> 32));
+    port.set<StaticPortConfig::guid_low>(static_cast<std::uint32_t>(port_guid_));
+    return reply_with(command, port);
+  }
+  if (command.opcode_modifier != 0) return {Status::bad_opcode};
+  const auto given = StaticConfig::from(command.mailbox);
+  const bool wants_larger_pages =
+      given.get<StaticConfig::changes_page_size>() && given.get<StaticConfig::log_page_size>() != 0;
+  return {wants_larger_pages ? Status::bad_parameter : Status::ok};
+}
+
 Reply SystemCommands::set_icm_size(const Command& command) {
   if (command.in_param == 0) return {Status::bad_parameter};
   if (command.in_param > max_icm_bytes) return {Status::exceeds_limit};
-  icm_.resize(round_up(command.in_param, icm_page_bytes));
+  icm_.resize(round_up(command.in_param, icm_grain_bytes));
   phase_ = BootPhase::sized;
   return {.value = auxiliary_pages_needed()};
 }

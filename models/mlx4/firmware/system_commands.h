@@ -17,8 +17,9 @@ enum class BootPhase : std::uint8_t {
 // The commands that bring the card up and down.
 class SystemCommands {
  public:
-  SystemCommands(const hca::Config& config, Icm& icm, hca::Engine& engine)
+  SystemCommands(const hca::Config& config, hca::Lid lid, Icm& icm, hca::Engine& engine)
       : device_{describe_device(config)},
+        port_guid_{port_guid(lid)},
         clock_mhz_{static_cast<std::uint16_t>(config.clock_mhz)},
         icm_{icm},
         engine_{engine} {}
@@ -30,6 +31,7 @@ class SystemCommands {
   Reply map_fa(const Command& command);
   Reply unmap_fa();
   Reply run_fw();
+  Reply mod_stat_cfg(const Command& command) const;
   Reply query_dev_cap(const Command& command) const { return reply_with(command, device_); }
 
   Reply set_icm_size(const Command& command);
@@ -46,6 +48,7 @@ class SystemCommands {
   std::uint64_t auxiliary_pages_needed() const;
 
   QueryDevCap device_;
+  std::uint64_t port_guid_;
   std::uint16_t clock_mhz_;
   Icm& icm_;
   hca::Engine& engine_;

@@ -78,6 +78,7 @@ std::string_view name_of(CommandOpcode opcode) {
     case CommandOpcode::close_port: return "CLOSE_PORT";
     case CommandOpcode::query_hca: return "QUERY_HCA";
     case CommandOpcode::set_port: return "SET_PORT";
+    case CommandOpcode::set_node: return "SET_NODE";
     case CommandOpcode::sw2hw_mpt: return "SW2HW_MPT";
     case CommandOpcode::query_mpt: return "QUERY_MPT";
     case CommandOpcode::hw2sw_mpt: return "HW2SW_MPT";

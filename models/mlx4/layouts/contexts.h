@@ -22,7 +22,7 @@ constexpr hca::Qpn special_qpn(hca::Qpn base, std::uint32_t number, std::uint32_
   return hca::Qpn{raw(base) + 2 * number + port - 1};
 }
 
-// Set in the number of an XRC target QP, in commands and on the wire. It selects no context.
+// Set in the number of an XRC target QP, in commands and on the wire.
 inline constexpr std::uint32_t xrc_target_bit = 1U << 23;
 
 struct AddressPath : sim::Layout<AddressPath, 0x2c> {

@@ -55,6 +55,7 @@ enum class CommandOpcode : std::uint16_t {
   sqd2sqd_qp = 0x38,
   arm_srq = 0x40,
   query_port = 0x43,
+  set_node = 0x5a,
   run_fw = 0xff6,
   unmap_icm = 0xff9,
   map_icm = 0xffa,
@@ -94,6 +95,7 @@ inline constexpr std::uint8_t reset_without_mailbox = 2;       // 2RST_QP
 inline constexpr std::uint8_t cq_resize = 0;                   // MODIFY_CQ
 inline constexpr std::uint8_t cq_moderate = 1;                 // MODIFY_CQ
 inline constexpr std::uint8_t transport_errors = 2;            // DIAG_RPRT
+inline constexpr std::uint8_t query_static_config = 2;         // MOD_STAT_CFG
 inline constexpr std::uint8_t ignore_management_keys = 3;      // MAD_IFC
 
 // In MAP_EQ's input modifier, beside the EQ's number. Its input parameter is a mask of EventCodes.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "models/hca/types.h"
@@ -18,6 +19,7 @@ enum class SubnetAttribute : std::uint16_t {
   guid_info = 0x14,
   port_info = 0x15,
   pkey_table = 0x16,
+  lane_table = 0x17,            // SLtoVLMappingTable
   extended_port_info = 0xff90,  // Mellanox's own
 };
 
@@ -31,7 +33,10 @@ enum class PerformanceAttribute : std::uint16_t {
 struct Mad : sim::Layout<Mad, mad_bytes> {
   static constexpr std::uint32_t data_offset = 0x40;
   static constexpr std::uint8_t get_method = 1;
-  static constexpr std::uint16_t unsupported = 0x0c;  // for `status`
+  static constexpr std::uint8_t set_method = 2;
+  static constexpr std::uint16_t bad_version = 0x04;  // for `status`
+  static constexpr std::uint16_t unsupported = 0x0c;
+  static constexpr std::uint16_t invalid_value = 0x1c;
 
   using base_version = Byte<std::uint8_t, 0x00>;  // 1
   using management_class = Byte<MadClass, 0x01>;
@@ -39,6 +44,7 @@ struct Mad : sim::Layout<Mad, mad_bytes> {
   using response = Byte<bool, 0x03, 7, 7>;
   using method = Byte<std::uint8_t, 0x03, 6, 0>;
   using status = Half<std::uint16_t, 0x04>;
+  using transaction = Quad<std::uint64_t, 0x08>;
   using subnet_attribute = Half<SubnetAttribute, 0x10>;
   using performance_attribute = Half<PerformanceAttribute, 0x10>;
   using attribute_modifier = Bits<std::uint32_t, 0x14>;  // the port, or a table's block
@@ -52,6 +58,12 @@ struct Mad : sim::Layout<Mad, mad_bytes> {
     attribute.store(Bytes{bytes}.subspan(data_offset));
   }
 };
+
+// A counter of an attribute stops at its largest value.
+template <typename Field, typename Attribute>
+void set_count(Attribute& attribute, std::uint64_t count) {
+  attribute.template set<Field>(static_cast<typename Field::Type>(std::min(count, Field::max)));
+}
 
 struct NodeDescription : sim::Layout<NodeDescription, 64> {};  // text, padded with zeroes
 
@@ -77,35 +89,52 @@ struct GuidBlock : sim::Layout<GuidBlock, 64> {
   using first = Quad<std::uint64_t, 0>;
 };
 struct PkeyBlock : sim::Layout<PkeyBlock, 64> {
+  static constexpr std::uint32_t entries = 32;
   using first = Half<std::uint16_t, 0>;
 };
 
+struct LaneTable : sim::Layout<LaneTable, 8> {
+  using lanes = Quad<std::uint64_t, 0>;  // four bits for each service level
+};
+
 struct PortInfo : sim::Layout<PortInfo, 64> {
-  static constexpr std::uint8_t down = 1;  // for `state`
+  static constexpr std::uint8_t no_change = 0;  // in a Set, for either state
+  static constexpr std::uint8_t down = 1;       // for `state`
+  static constexpr std::uint8_t initialize = 2;
+  static constexpr std::uint8_t armed = 3;
   static constexpr std::uint8_t active = 4;
   static constexpr std::uint8_t polling = 2;  // for `physical_state`
   static constexpr std::uint8_t link_up = 5;
-  static constexpr std::uint8_t four_lanes = 2;  // for `width`
+  static constexpr std::uint8_t one_lane = 1;  // for the widths
+  static constexpr std::uint8_t four_lanes = 2;
 
+  using m_key = Quad<std::uint64_t, 0>;
   using gid_prefix = Quad<std::uint64_t, 8>;
   using lid = Half<hca::Lid, 16>;
   using sm_lid = Half<hca::Lid, 18>;
   using capabilities = Bits<std::uint32_t, 20>;
   using has_extended_speeds = Flag<20, 14>;
   using local_port = Byte<std::uint8_t, 28>;
+  using widths_enabled = Byte<std::uint8_t, 29>;
+  using widths_supported = Byte<std::uint8_t, 30>;
   using width = Byte<std::uint8_t, 31, 3, 0>;
+  using speeds_supported = Byte<std::uint8_t, 32, 7, 4>;
   using state = Byte<std::uint8_t, 32, 3, 0>;
   using physical_state = Byte<std::uint8_t, 33, 7, 4>;
+  using physical_state_when_down = Byte<std::uint8_t, 33, 3, 0>;
   using lmc = Byte<std::uint8_t, 34, 2, 0>;
-  using speed = Byte<std::uint8_t, 35, 7, 4>;       // 1 SDR, 2 DDR, 4 QDR or faster
+  using speed = Byte<std::uint8_t, 35, 7, 4>;  // 1 SDR, 2 DDR, 4 QDR or faster
+  using speeds_enabled = Byte<std::uint8_t, 35, 3, 0>;
   using active_mtu = Byte<std::uint8_t, 36, 7, 4>;  // see mtu_bytes()
   using sm_service_level = Byte<std::uint8_t, 36, 3, 0>;
   using vl_capability = Byte<std::uint8_t, 37, 7, 4>;
   using init_type_reply = Byte<std::uint8_t, 41, 7, 4>;
   using max_mtu = Byte<std::uint8_t, 41, 3, 0>;
+  using operational_vls = Byte<std::uint8_t, 43, 7, 4>;
   using pkey_violations = Half<std::uint16_t, 46>;
   using qkey_violations = Half<std::uint16_t, 48>;
   using guids = Byte<std::uint8_t, 50>;
+  using client_reregister = Byte<bool, 51, 7, 7>;
   using subnet_timeout = Byte<std::uint8_t, 51, 4, 0>;
   using extended_speed = Byte<std::uint8_t, 62, 7, 4>;  // 1 FDR
 };
@@ -120,7 +149,6 @@ struct ClassPortInfo : sim::Layout<ClassPortInfo, 72> {
   using has_extended_counters = Half<bool, 2, 9, 9>;
 };
 
-// Each stops at its largest value.
 struct PortCounters : sim::Layout<PortCounters, 44> {
   using port = Byte<std::uint8_t, 1>;
   using link_downed = Byte<std::uint8_t, 7>;

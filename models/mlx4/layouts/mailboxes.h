@@ -132,7 +132,32 @@ struct QueryPort : sim::Layout<QueryPort, 0x100> {
   using widths = Byte<std::uint8_t, 0x06, 3, 0>;
   using log_max_gids = Byte<std::uint8_t, 0x07, 7, 4>;
   using log_max_pkeys = Byte<std::uint8_t, 0x07, 3, 0>;
+  using log_max_vlans = Byte<std::uint8_t, 0x0a, 7, 4>;
+  using log_max_macs = Byte<std::uint8_t, 0x0a, 3, 0>;
   using max_vls = Byte<std::uint8_t, 0x0b, 3, 0>;
+};
+
+// Of an InfiniBand port.
+struct SetPort : sim::Layout<SetPort, 0x100> {
+  using changes_mtu = Flag<0x00, 22>;
+  using changes_vls = Flag<0x00, 21>;
+  using changes_pkey_table_size = Flag<0x00, 20>;
+  using mtu = Bits<std::uint8_t, 0x00, 15, 12>;  // see mtu_bytes()
+  using vls = Bits<std::uint8_t, 0x00, 7, 4>;
+  using reset_qkey_violations = Flag<0x00, 0>;
+  using capabilities = Bits<std::uint32_t, 0x04>;  // as in PortInfo
+};
+
+// What MOD_STAT_CFG takes.
+struct StaticConfig : sim::Layout<StaticConfig, 0x100> {
+  using changes_page_size = Byte<bool, 0x02, 0, 0>;
+  using log_page_size = Byte<std::uint8_t, 0x03>;  // of ICM, in 4 KiB pages
+};
+
+// What it gives as a query, of the port in bits 15:8 of its input modifier.
+struct StaticPortConfig : sim::Layout<StaticPortConfig, 0x100> {
+  using guid_high = Bits<std::uint32_t, 0x14>;
+  using guid_low = Bits<std::uint32_t, 0x1c>;
 };
 
 // A context table's ICM address, with log2 of its number of entries in the low five bits.
