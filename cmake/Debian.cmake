@@ -26,6 +26,6 @@ string(JOIN ", " CPACK_DEBIAN_PACKAGE_DEPENDS
        ibverbs-providers libboost-context-dev libboost-dev libfmt-dev libsystemc-dev libyaml-cpp-dev)
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS ibverbs-utils)
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_SUGGESTS
-       cmake g++ gtkwave perftest rdmacm-utils slurm-client wireshark)
+       cmake g++ gtkwave perftest qemu-system-x86 rdmacm-utils slurm-client wireshark)
 
 include(CPack)

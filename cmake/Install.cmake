@@ -18,6 +18,7 @@ install(FILES driver_shim/hosting/barrier_hooks.h DESTINATION ${CMAKE_INSTALL_IN
 hcasim_data(${PROJECT_SOURCE_DIR}/scenarios
             FILES_MATCHING PATTERN *.yaml PATTERN *.schema.json PATTERN engine EXCLUDE
             PATTERN embed EXCLUDE)
+hcasim_data(${PROJECT_SOURCE_DIR}/tools/vm/guest USE_SOURCE_PERMISSIONS)
 
 install(FILES ${HCASIM_MANUAL} cmake/manual/hcasim-key-costs.1
         DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)

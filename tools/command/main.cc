@@ -19,6 +19,7 @@
 #include "tools/sweep/merge.h"
 #include "tools/validate/reference.h"
 #include "tools/validate/validate.h"
+#include "tools/vm/vm.h"
 
 // Only this file sees CLI11. Each subcommand is a struct of arguments and a function.
 namespace hcasim::tools {
@@ -129,6 +130,15 @@ void add_merge(CLI::App& app, Action& action) {
       [arguments, &action] { action = [arguments] { return merge_command(*arguments); }; });
 }
 
+void check_program(const CLI::App& command, const std::vector<std::string>& program) {
+  if (const std::vector<std::string> rest = command.remaining(); !rest.empty()) {
+    throw UsageError{fmt::format("{} has no option {}; the program goes after -- (see --help)",
+                                 command.get_name(), scenarios::quote(rest.front()))};
+  }
+  if (program.empty())
+    throw UsageError{command.get_name() + " needs a program, after -- (see --help)"};
+}
+
 void add_exec(CLI::App& app, Action& action, std::vector<std::string> program) {
   const auto arguments = std::make_shared<ExecArguments>(ExecArguments{std::move(program)});
   CLI::App* exec = app.add_subcommand("exec", "Run a verbs program on simulated cards");
@@ -163,18 +173,56 @@ void add_exec(CLI::App& app, Action& action, std::vector<std::string> program) {
       "Exit status: the program's, 1 if only --strict fails, or 125 if hcasim itself failed.\n"
       "Example: hcasim exec --server 'ib_write_lat -d mlx4_0' -- ib_write_lat -d mlx4_1 127.0.0.1");
   exec->callback([arguments, exec, &action] {
-    if (const std::vector<std::string> rest = exec->remaining(); !rest.empty()) {
-      throw UsageError{fmt::format("exec has no option {}; the program goes after -- (see --help)",
-                                   scenarios::quote(rest.front()))};
-    }
-    if (arguments->program.empty()) throw UsageError{"exec needs a program, after -- (see --help)"};
+    check_program(*exec, arguments->program);
     action = [arguments] { return ExitStatus{exec_command(*arguments)}; };
   });
 }
 
-// Cuts off exec's program and its arguments, which must reach it exactly as they are.
-std::vector<std::string> take_program(int& argc, char** argv) {
-  if (argc < 2 || std::string_view{argv[1]} != "exec") return {};
+void add_guest_options(CLI::App& vm, VmArguments& arguments) {
+  CLI::Option* kernel =
+      vm.add_option("--kernel", arguments.kernel, "A bzImage to boot (default: Debian's)")
+          ->type_name("IMAGE");
+  CLI::Option* modules = vm.add_option("--modules", arguments.modules,
+                                       "That kernel's modules, or some to replace; may be repeated")
+                             ->type_name("DIR")
+                             ->allow_extra_args(false);
+  kernel->needs(modules);
+  vm.add_option("--append", arguments.append, "Add to the kernel's command line")
+      ->type_name("TEXT")
+      ->allow_extra_args(false);
+  vm.add_flag("--no-drivers", arguments.no_drivers, "Leave it to the command to load the drivers");
+  vm.add_option("--memory", arguments.memory, "The guest's RAM (default: 1GiB)")->type_name("SIZE");
+  vm.add_option("--timeout", arguments.timeout,
+                "End a guest that runs this long; 0 for no limit (default: 10m)")
+      ->type_name("TIME");
+  vm.add_flag("--console", arguments.console, "Print the kernel's messages as they come");
+}
+
+void add_vm(CLI::App& app, Action& action, std::vector<std::string> program) {
+  const auto arguments = std::make_shared<VmArguments>();
+  arguments->program = std::move(program);
+  CLI::App* vm = app.add_subcommand("vm", "Run a command under Linux's own drivers, in QEMU");
+  vm->prefix_command();
+  add_guest_options(*vm, *arguments);
+  vm->add_option("--out", arguments->out, reports_help)->type_name("DIR");
+  vm->add_flag("-q,--quiet", arguments->quiet, "Do not print notes, refused keys or findings");
+  vm->add_flag("--strict", arguments->strict,
+               "Fail if the kernel warns, or a driver breaks a rule");
+  vm->footer(
+      "The options are followed by: -- COMMAND [ARG...]\n"
+      "The guest has two ConnectX-3 cards. It checks function, not time.\n"
+      "Exit status: the command's, 1 if only --strict fails, 124 at the time limit, or 125 if the\n"
+      "guest or hcasim itself failed.\n"
+      "Example: hcasim vm -- ibv_devinfo");
+  vm->callback([arguments, vm, &action] {
+    check_program(*vm, arguments->program);
+    action = [arguments] { return ExitStatus{vm_command(*arguments)}; };
+  });
+}
+
+// Cuts off a command's program and its arguments, which must reach it exactly as they are.
+std::vector<std::string> take_program(std::string_view command, int& argc, char** argv) {
+  if (argc < 2 || argv[1] != command) return {};
   char** const end = argv + argc;
   char** const dashes = std::find(argv, end, std::string_view{"--"});
   if (dashes == end) return {};
@@ -298,7 +346,8 @@ ExitStatus dispatch(int argc, char** argv) {
   Action action;
   add_run(app, action);
   add_merge(app, action);
-  add_exec(app, action, take_program(argc, argv));
+  add_exec(app, action, take_program("exec", argc, argv));
+  add_vm(app, action, take_program("vm", argc, argv));
   add_validate(app, action);
   add_explain(app, action);
   add_decode(app, action);

@@ -22,6 +22,9 @@ struct Ending {
 // Makes this process the parent of every descendant that loses its own.
 void adopt_orphans();
 
+// A signalfd for SIGCHLD, which must be blocked.
+int watch_children();
+
 std::set<pid_t> list_children();
 
 // Kills and reaps children, and the orphans that this leaves, until only the `spared` remain.

@@ -39,19 +39,6 @@ Scenario choose_system(const ExecArguments& arguments) {
   return scenarios::two_cards(*preset);
 }
 
-template <typename Action>
-int status_of(Action action) {
-  try {
-    return action();
-  } catch (const ExecError& error) {
-    tell_user(error.what());
-    return raw(error.status());
-  } catch (const std::exception& error) {
-    tell_user(error.what());
-    return raw(ExecStatus::own_failure);
-  }
-}
-
 // What the simulator's process needs, all found and checked before it starts.
 struct Plan {
   const ExecArguments& arguments;

@@ -34,12 +34,13 @@ bool has_reached_programs(const siginfo_t& signal) {
   _exit(status);
 }
 
-Ending pass_signals_until_end(pid_t simulator, const sigset_t& awaited, int signal_pipe) {
+Ending pass_signals_until_end(pid_t simulator, const sigset_t& awaited, Front::Keys keys,
+                              int signal_pipe) {
   Ending ending;
   while (waitpid(simulator, &ending.wait_status, WNOHANG) == 0) {
     siginfo_t signal{};
     if (sigwaitinfo(&awaited, &signal) < 0 || signal.si_signo == SIGCHLD) continue;
-    if (has_reached_programs(signal)) continue;
+    if (keys == Front::Keys::reach_programs && has_reached_programs(signal)) continue;
     const auto number = static_cast<char>(signal.si_signo);
     std::ignore = write(signal_pipe, &number, 1);  // if the simulator has ended, so does the loop
   }
@@ -48,7 +49,7 @@ Ending pass_signals_until_end(pid_t simulator, const sigset_t& awaited, int sign
 
 }  // namespace
 
-Front::Front() {
+Front::Front(Keys keys) : keys_{keys} {
   std::signal(SIGCHLD, SIG_DFL);  // were it ignored, children would leave no status
   sigemptyset(&awaited_);
   sigaddset(&awaited_, SIGCHLD);
@@ -72,7 +73,7 @@ int Front::run(const std::function<int(int signal_pipe)>& simulator) {
   close(ends[child == 0 ? 1 : 0]);
   if (child == 0) be_simulator(simulator, ends[0]);
 
-  const Ending ending = pass_signals_until_end(child, awaited_, ends[1]);
+  const Ending ending = pass_signals_until_end(child, awaited_, keys_, ends[1]);
   close(ends[1]);
   if (ending.signal() == 0) return ending.exit_status();
   kill_descendants(inherited);

@@ -11,8 +11,11 @@ namespace hcasim::tools {
 // killed, the other is there to clean up.
 class Front {
  public:
+  // Whether to pass on a signal such as Ctrl-C's, which a terminal sends to this whole group.
+  enum class Keys { reach_programs, passed_on };
+
   // Blocks the signals that it will pass on. The simulator keeps them blocked.
-  Front();
+  explicit Front(Keys keys = Keys::reach_programs);
 
   // Forks, and gives what `simulator` returns there. Each byte in its pipe is a signal for the
   // programs, and the end of the pipe means that the front has been killed. Throws ExecError if the
@@ -20,6 +23,7 @@ class Front {
   int run(const std::function<int(int signal_pipe)>& simulator);
 
  private:
+  Keys keys_;
   sigset_t awaited_{};
 };
 

@@ -48,6 +48,8 @@ Heritage Heritage::of_this_process() {
   return heritage;
 }
 
+Launcher::Launcher(Heritage heritage) : heritage_{std::move(heritage)} {}
+
 // The user's own libraries stay first, since a sanitizer's runtime must be.
 Launcher::Launcher(Heritage heritage, const std::filesystem::path& preload_library,
                    std::map<std::string, std::string> variables)
@@ -65,10 +67,15 @@ pid_t Launcher::start(const Command& command, Input input) const {
   return child;
 }
 
-void Launcher::restore_heritage() const {
+void Launcher::restore_heritage(const std::map<int, int>& given) const {
   if (heritage_.process_group != 0) setpgid(0, heritage_.process_group);
+  for (const auto& [theirs, ours] : given) {
+    checked(dup2(ours, theirs), "cannot pass a descriptor on");
+    fcntl(theirs, F_SETFD, 0);
+  }
   for (const int descriptor : open_descriptors()) {
-    if (!heritage_.descriptors.contains(descriptor)) close(descriptor);
+    if (!heritage_.descriptors.contains(descriptor) && !given.contains(descriptor))
+      close(descriptor);
   }
   setrlimit(RLIMIT_NOFILE, &heritage_.descriptor_limit);
   for (int signal = 1; signal < NSIG; ++signal) {
@@ -81,7 +88,7 @@ void Launcher::become(const Command& command, Input input, pid_t parent) const n
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(raw(ExecStatus::own_failure));
   try {
-    restore_heritage();
+    restore_heritage(command.descriptors);
   } catch (const std::exception& error) {
     tell_user(fmt::format("cannot start {}: {}", command.arguments.front(), error.what()));
     _exit(raw(ExecStatus::own_failure));

@@ -26,13 +26,16 @@ struct Heritage {
 struct Command {
   std::filesystem::path file;
   std::vector<std::string> arguments;  // from argv[0]
+  // Each descriptor that it gets besides its heritage, and which of ours that is.
+  std::map<int, int> descriptors{};
 };
 
-// Starts programs with the preload library, and otherwise as if hcasim were not there.
+// Starts programs as if hcasim were not there, but for any preload library and variables.
 class Launcher {
  public:
   enum class Input { inherited, none };
 
+  explicit Launcher(Heritage heritage);
   Launcher(Heritage heritage, const std::filesystem::path& preload_library,
            std::map<std::string, std::string> variables);
 
@@ -40,7 +43,7 @@ class Launcher {
   pid_t start(const Command& command, Input input) const;
 
  private:
-  void restore_heritage() const;
+  void restore_heritage(const std::map<int, int>& given) const;
   [[noreturn]] void become(const Command& command, Input input, pid_t parent) const noexcept;
 
   Heritage heritage_;

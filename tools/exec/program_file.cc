@@ -35,20 +35,6 @@ std::vector<fs::path> candidates_for(const std::string& name) {
   return candidates;
 }
 
-fs::path search_path(const std::string& name) {
-  bool is_present = false;
-  for (const fs::path& file : candidates_for(name)) {
-    std::error_code unreadable;
-    if (fs::is_regular_file(file, unreadable) && access(file.c_str(), X_OK) == 0) return file;
-    is_present = is_present || fs::exists(file, unreadable);
-  }
-  if (is_present) {
-    throw ExecError{fmt::format("cannot run {}: it is not an executable file", name),
-                    ExecStatus::cannot_run};
-  }
-  throw ExecError{fmt::format("cannot run {}: program not found", name), ExecStatus::not_found};
-}
-
 template <typename Header>
 std::optional<Header> read_header(const fs::path& file, std::uint64_t offset) {
   std::ifstream stream{file, std::ios::binary};
@@ -90,6 +76,20 @@ std::optional<std::string> obstacle_to_preloading(const fs::path& file) {
 }
 
 }  // namespace
+
+fs::path search_path(const std::string& name) {
+  bool is_present = false;
+  for (const fs::path& file : candidates_for(name)) {
+    std::error_code unreadable;
+    if (fs::is_regular_file(file, unreadable) && access(file.c_str(), X_OK) == 0) return file;
+    is_present = is_present || fs::exists(file, unreadable);
+  }
+  if (is_present) {
+    throw ExecError{fmt::format("cannot run {}: it is not an executable file", name),
+                    ExecStatus::cannot_run};
+  }
+  throw ExecError{fmt::format("cannot run {}: program not found", name), ExecStatus::not_found};
+}
 
 fs::path find_hostable_program(const std::string& name) {
   fs::path file = search_path(name);

@@ -3,10 +3,13 @@
 #include <filesystem>
 #include <string>
 
-// Both throw ExecError.
+// All throw ExecError.
 namespace hcasim::tools {
 
-// Searches PATH as a shell does, and refuses a program that would not load the preload library.
+// As a shell does.
+std::filesystem::path search_path(const std::string& name);
+
+// Searches PATH, and refuses a program that would not load the preload library.
 std::filesystem::path find_hostable_program(const std::string& name);
 
 std::filesystem::path find_preload_library();

@@ -28,13 +28,6 @@ constexpr auto patience = 5s;
 // For what was left running in the background, such as the other side of a test, to finish.
 constexpr auto background_grace = 1s;
 
-int watch_children() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGCHLD);
-  return checked(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK), "cannot watch for signals");
-}
-
 struct Job {
   bool has_started() const { return pid != 0; }
   bool is_running() const { return has_started() && !ending; }

@@ -1,0 +1,10 @@
+target_sources(hcasim_tools PRIVATE
+  channel.cc
+  child_watch.cc
+  console.cc
+  console_report.cc
+  guest_run.cc
+  preparation.cc
+  qemu.cc
+  vm.cc
+)
