@@ -86,7 +86,7 @@ unpack_kernel() {
 
   # The host decompresses far faster than the guest, and QEMU can enter the result through PVH.
   if ! grep -qx CONFIG_PVH=y "new/boot/config-$release" ||
-    ! compressed_kernel "${images[0]}" | "$tools/busybox" xzcat >new/image 2>/dev/null; then
+    ! compressed_kernel "${images[0]}" | xz -dc >new/image 2>/dev/null; then
     cp "${images[0]}" new/image
   fi
 }
