@@ -56,6 +56,7 @@ use_hcasim() {
   ! grep -rF "$prefix" out || fail "a report holds the prefix"
   expect 0 "$prefix/libexec/hcasim/libhcasim_preload.so" "$hcasim" exec -- cat /proc/self/maps
   expect 0 mthca1 "$hcasim" exec --scenario tavor_rq_late -- ibv_devinfo
+  expect 125 "is not an x86 boot image" "$hcasim" vm --kernel /bin/sh --modules . -- true
   expect 0 "1 of 1 cases passed" "$hcasim" validate --device connectx3 --case cq-full
 }
 
