@@ -25,7 +25,9 @@ install(FILES ${HCASIM_MANUAL} cmake/manual/hcasim-key-costs.1
 
 # The pages keep the places that they have in the sources, as do the files that they link to.
 install(FILES README.md TYPE DOC)
-install(DIRECTORY docs TYPE DOC PATTERN build EXCLUDE)
+install(DIRECTORY docs TYPE DOC PATTERN build EXCLUDE
+        REGEX /docs/examples/vm/ PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE
+                                             GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 install(FILES tools/key_costs/key_costs.cc DESTINATION ${CMAKE_INSTALL_DOCDIR}/tools/key_costs)
 install(FILES tools/accuracy/ceilings.yaml tools/accuracy/measurements.yaml
         DESTINATION ${CMAKE_INSTALL_DOCDIR}/tools/accuracy)
