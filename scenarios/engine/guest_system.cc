@@ -3,6 +3,7 @@
 #include "driver_shim/checker/checker.h"
 #include "driver_shim/checker/key_historian.h"
 #include "driver_shim/hosting/qemu/bridge.h"
+#include "driver_shim/subnet/manager.h"
 #include "fabric/network.h"
 #include "fabric/pcap_writer.h"
 #include "models/external/card.h"
@@ -11,10 +12,23 @@
 #include "sim/invariant.h"
 
 namespace hcasim::scenarios {
+namespace {
+
+// The subnet manager is one more node, so even two cards need a switch.
+fabric::Config with_manager(fabric::Config config) {
+  config.managed = true;
+  if (config.topology == fabric::Topology::direct)
+    config.topology = fabric::Topology::single_switch;
+  return config;
+}
+
+}  // namespace
 
 struct GuestSystem::Parts {
   Parts(const Scenario& scenario, const GuestOptions& options)
-      : network{simulation, scenario.fabric, scenario.nodes.size(), scenario.seed},
+      : network{simulation, with_manager(scenario.fabric), scenario.nodes.size() + 1,
+                scenario.seed},
+        manager{simulation, network},
         bridge{simulation} {
     if (options.pcap) capture.emplace(*options.pcap, network);
     key_historian.narrate_to(options.explain);
@@ -34,6 +48,7 @@ struct GuestSystem::Parts {
 
   sim::Simulation simulation;
   fabric::Network network;
+  subnet::Manager manager;
   std::optional<fabric::PcapWriter> capture;
   Counters counters;
   checker::Checker checker;
