@@ -6,10 +6,13 @@ hcasim_tests(mlx4 models
   fault_test.cc
   firmware_test.cc
   idle_cycles_test.cc
+  linux_test.cc
   management_test.cc
   random_input_test.cc
   rig.cc
+  special_qp_test.cc
   srq_test.cc
+  subnet_agent_test.cc
   transport_test.cc
   wqe_test.cc
 )

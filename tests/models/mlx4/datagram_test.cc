@@ -74,6 +74,13 @@ TEST_CASE_METHOD(Datagrams, "a datagram is dropped for its Q_Key, its P_Key or w
   post(first, datagram(1, 0x49));
   CHECK(violations() == Words{1, 1});
   CHECK(is_unwritten(cqe(0)));
+  REQUIRE(command(set_port, 1, Words{1, 0}) == ok);
+  CHECK(violations() == Words{1, 0});
+}
+
+TEST_CASE_METHOD(Datagrams, "a datagram whose address vector is for another port fails") {
+  post(first, with(datagram(1, 0x49), 16, 0x02000005));
+  CHECK(cqe(0) == Words{0x48, 0, 0, 0, 0, 0, 0x02, 0x5e});
 }
 
 TEST_CASE_METHOD(Datagrams, "a datagram that is too long is dropped, and leaves its receive") {

@@ -35,7 +35,7 @@ TEST_CASE("QUERY_DEV_CAP follows the memory extensions") {
                        {0x38, 0x1e000000},
                        {0x3c, 0x00008000},
                        {0x40, 0x60000000},
-                       {0x44, 0x003503cf},
+                       {0x44, 0x0035034f},
                        {0x48, 0x10020009},
                        {0x4c, 0x80090300},
                        {0x50, 0x003e03f0},
@@ -59,7 +59,7 @@ TEST_CASE_METHOD(Rig, "the other queries describe the board, the port and the se
   boot();
   CHECK(query(query_adapter, 0, 0x100).at(0xf0 / 4) == 0x53414348);  // "HCAS", reversed
   CHECK(query(query_hca, 0, 0x200) == with(hca_settings(), 0x0c, 427 << 16));
-  CHECK(query(query_port, 1, 12) == Words{0x81050000, 0x00000377, 1});
+  CHECK(query(query_port, 1, 12) == Words{0x81050000, 0x00000377, 0x7701});
   CHECK(command(close_port, 1) == ok);
   CHECK(query(query_port, 1, 4) == Words{0x01050000});
   CHECK(command(query_port, 2) == bad_param);
@@ -245,10 +245,10 @@ TEST_CASE_METHOD(Rig, "each QP transition presumes a state and checks the contex
   const Words mailbox = qp_mailbox({.number = 0x48, .peer = 0x49, .page = map_page()});
   const auto state = [&] { return query(query_qp, 0x48, 12)[2] >> 28; };
   CHECK(command(rst2init_qp, 0x3f, mailbox) == bad_resource);
-  CHECK(command(rst2init_qp, 0x100, mailbox) == bad_index);
+  CHECK(command(rst2init_qp, 0x1000048, mailbox) == bad_index);
   CHECK(command(init2rtr_qp, 0x48, mailbox) == bad_qp_state);
   CHECK(command(rst2init_qp, 0x48, with(mailbox, 0x08, 0x00020000)) == bad_param);  // RD
-  CHECK(command(rst2init_qp, 0x48, with(mailbox, 0x10, 0x7e212110)) == bad_param);  // stride
+  CHECK(command(rst2init_qp, 0x48, with(mailbox, 0x10, 0x7e212710)) == bad_param);  // stride
   CHECK(command(rst2init_qp, 0x48, with(mailbox, 0x84, cqn + 1)) == bad_resource);
   CHECK(command(rst2init_qp, 0x48, with(mailbox, 0xd4, 0x40000)) == icm_error);
   CHECK(state() == 0);

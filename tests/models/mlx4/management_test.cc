@@ -21,19 +21,50 @@ struct Managed : Traffic {
 TEST_CASE_METHOD(Managed, "MAD_IFC describes the node and its port") {
   CHECK(get(1, 0x11, 10) == Words{0x01010101, 0x0002c903, 0x10001, 0x0002c903, 0x10001, 0x0002c903,
                                   1, 0x00801003, 1, 0x010002c9});
-  CHECK(get(1, 0x15, 16, 1) == Words{0, 0, 0xfe800000, 0, 0x00010001, 0x4000, 0, 0x01000002,
-                                     0x04500040, 0x50100000, 0x00050000, 0, 0x00008012, 0, 0,
+  CHECK(get(1, 0x15, 16, 1) == Words{0, 0, 0xfe800000, 0, 0x00010001, 0x4000, 0, 0x01030302,
+                                     0x74520047, 0x50100000, 0x00050010, 0, 0x00008012, 0, 0,
                                      0x00001000});
   CHECK(get(1, 0x14, 3) == Words{0x0002c903, 1, 0});
   CHECK(get(1, 0x16, 1) == Words{0xffff0000});
   CHECK(get(1, 0x16, 1, 1) == Words{0});
+  CHECK(get(1, 0x17, 2) == Words{0, 0});
 }
 
-TEST_CASE_METHOD(Managed, "MAD_IFC refuses another port, and answers only Get") {
-  const Words set = sparse(256, {{0, 0x01010102}, {16, 0x00150000}});
-  CHECK(command(mad_ifc, 2, set) == bad_param);
-  CHECK(command(mad_ifc, 1, set) == ok);
-  CHECK(output(8) == Words{0x01010181, 0x000c0000});
+TEST_CASE_METHOD(Managed, "MAD_IFC refuses another port, and says what its agents cannot do") {
+  const auto status_of = [&](std::uint32_t header, std::uint32_t attribute,
+                             std::uint32_t modifier = 0) {
+    REQUIRE(command(mad_ifc, 1,
+                    sparse(256, {{0, header}, {16, attribute << 16}, {20, modifier}})) == ok);
+    CHECK(output(4)[0] == ((header & 0xffffff00) | 0x81));
+    return output(8)[1] >> 16;
+  };
+  CHECK(command(mad_ifc, 2, sparse(256, {{0, 0x01010101}, {16, 0x00150000}})) == bad_param);
+  CHECK(status_of(0x01010201, 0x15) == 0x04);     // class version 2
+  CHECK(status_of(0x01010102, 0x11) == 0x0c);     // Set of NodeInfo
+  CHECK(status_of(0x01010101, 0x12) == 0x0c);     // SwitchInfo
+  CHECK(status_of(0x01040102, 0x12) == 0x0c);     // Set of PortCounters
+  CHECK(status_of(0x01090101, 0x01) == 0x0c);     // a vendor's class
+  CHECK(status_of(0x01010101, 0x16, 4) == 0x1c);  // blocks beyond the tables
+  CHECK(status_of(0x01010101, 0x14, 16) == 0x1c);
+}
+
+TEST_CASE_METHOD(Managed, "SET_NODE changes the node's description") {
+  CHECK(get(1, 0x10, 2) == Words{0x68636173, 0x696d2043});  // "hcasim C"
+  CHECK(command(set_node, 1, sparse(64, {{0, 0x6e6f6465}})) == ok);
+  CHECK(get(1, 0x10, 2) == Words{0x6e6f6465, 0});
+}
+
+TEST_CASE_METHOD(Managed, "SET_PORT sets the capabilities, and takes no more than one lane") {
+  CHECK(command(set_port, 1, Words{0x00605080, 0x00010000}) == bad_size);
+  CHECK(command(set_port, 1, Words{0x00605020, 0x00010000}) == bad_size);
+  CHECK(command(set_port, 1, Words{0x00604010, 0x00010000}) == bad_param);  // an MTU of 2,048
+  CHECK(command(set_port, 2, Words{0x00605010, 0x00010000}) == bad_param);
+  CHECK(command(set_port | 1 << 12, 1, Words{0, 0}) == bad_op);  // Ethernet's
+  CHECK(get(1, 0x15, 6)[5] == 0x00004000);
+  CHECK(command(set_port, 1, Words{0x00605010, 0x00010000}) == ok);
+  CHECK(get(1, 0x15, 6)[5] == 0x00014000);
+  CHECK(command(set_port, 1, Words{0, 0x00000002}) == ok);
+  CHECK(get(1, 0x15, 6)[5] == 0x00004002);
 }
 
 TEST_CASE_METHOD(Managed, "the port counts packets, and words up to the ICRC") {

@@ -12,9 +12,10 @@ constexpr std::uint32_t go = 1U << 23;
 
 }  // namespace
 
-Rig::Rig(const presets::NodeConfig& config, sim::Scheduler::Mode mode)
+Rig::Rig(const presets::NodeConfig& config, sim::Scheduler::Mode mode,
+         const fabric::Config& cabling)
     : simulation{mode},
-      network{simulation, presets::default_fabric(), 2, 1},
+      network{simulation, cabling, 2, 1},
       host{simulation, config.pcie, config.cpu},
       card{simulation, config.card, host.pcie(), network.port(0)},
       remote{simulation.scheduler, network.port(1)},

@@ -21,6 +21,7 @@ enum Op : std::uint32_t {
   init_port = 0x09,
   close_port = 0x0a,
   query_hca = 0x0b,
+  set_port = 0x0c,
   sw2hw_mpt = 0x0d,
   query_mpt = 0x0e,
   hw2sw_mpt = 0x0f,
@@ -48,11 +49,13 @@ enum Op : std::uint32_t {
   sync_tpt = 0x2f,
   diag_rprt = 0x30,
   nop = 0x31,
+  mod_stat_cfg = 0x34,
   sw2hw_srq = 0x35,
   hw2sw_srq = 0x36,
   query_srq = 0x37,
   arm_srq = 0x40,
   query_port = 0x43,
+  set_node = 0x5a,
   run_fw = 0xff6,
   unmap_icm = 0xff9,
   map_icm = 0xffa,
@@ -131,7 +134,8 @@ class Rig {
   static constexpr std::uint32_t mtt_base = 0x40000;
 
   explicit Rig(const presets::NodeConfig& config = presets::connectx3().config(),
-               sim::Scheduler::Mode mode = sim::Scheduler::Mode::skip_idle_cycles);
+               sim::Scheduler::Mode mode = sim::Scheduler::Mode::skip_idle_cycles,
+               const fabric::Config& cabling = presets::default_fabric());
 
   void run(Time interval = std::chrono::microseconds{20});
 

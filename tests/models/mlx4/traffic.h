@@ -10,8 +10,9 @@ namespace hcasim::mlx4::test {
 struct Traffic : Rig {
   static constexpr std::uint32_t signalled = 0xc;
 
-  explicit Traffic(sim::Scheduler::Mode mode = sim::Scheduler::Mode::skip_idle_cycles)
-      : Rig{presets::connectx3().config(), mode} {
+  explicit Traffic(sim::Scheduler::Mode mode = sim::Scheduler::Mode::skip_idle_cycles,
+                   const fabric::Config& cabling = presets::default_fabric())
+      : Rig{presets::connectx3().config(), mode, cabling} {
     boot();
   }
 
