@@ -125,6 +125,11 @@ void interpret_source(const Cqe& cqe, bool timestamps, checker::Cqe& entry) {
   entry.means.source_qpn = raw(cqe.get<Cqe::source_qpn>());
   entry.means.path_bits = cqe.get<Cqe::path_bits>();
   entry.defined |= wc_field::source_qpn | wc_field::path_bits;
+  // An immediate takes the place of the P_Key's index.
+  if (cqe.get<Cqe::receive_opcode>() == ReceiveOpcode::send) {
+    entry.means.pkey_index = cqe.get<Cqe::pkey_index>();
+    entry.defined |= wc_field::pkey_index;
+  }
   if (timestamps) return;
   entry.means.source_lid = raw(cqe.get<Cqe::source_lid>());
   entry.means.service_level = cqe.get<Cqe::service_level>();

@@ -35,7 +35,12 @@ void add_receive_meaning(const Cqe& cqe, checker::Cqe& entry) {
   means.flags = cqe.get<Cqe::grh>() ? wc_flag::grh : 0;
   entry.defined |= wc_field::opcode | wc_field::length | wc_field::flags | wc_field::source_qpn |
                    wc_field::source_lid | wc_field::service_level | wc_field::path_bits;
-  if (!is_write && opcode != send_last_with_imm && opcode != send_only_with_imm) return;
+  if (!is_write && opcode != send_last_with_imm && opcode != send_only_with_imm) {
+    // The P_Key's index is the upper half of the word that would hold an immediate.
+    means.pkey_index = cqe.get<Cqe::immediate>() >> 16;
+    entry.defined |= wc_field::pkey_index;
+    return;
+  }
   means.flags |= wc_flag::with_imm;
   means.immediate = cqe.get<Cqe::immediate>();
   entry.defined |= wc_field::immediate;

@@ -42,6 +42,29 @@ CHECKED_TEST(any_card, "a completion must say what its CQE says, in the fields t
   CHECK(marked_in(finding("wc-field-mismatch")) == Rules{"wc.byte_len"});
 }
 
+CHECKED_TEST(infiniband, "a datagram's completion has its CQE's P_Key index") {
+  run([&] {
+    const verbs::QpConfig config{.service = hca::Service::ud, .qkey = 1};
+    const End receiver = make_end(a, config);
+    const End sender = make_end(b, config);
+    const verbs::Region sink = a.patterned(64);
+    provider_a.on_poll = [](verbs::Poll& poll, Completions& after) {
+      poll.fields |= verbs::wc_field::pkey_index;
+      after.at(0).pkey_index = 3;
+    };
+    const auto deliver = [&](hca::Opcode opcode) {
+      receiver.post_receive(sink.whole());
+      sender.complete({.opcode = opcode, .destination = {{a.lid}, receiver.qp.number(), 1}});
+      receiver.next();
+    };
+    deliver(hca::Opcode::send_with_imm);  // whose immediate takes the index's place
+    REQUIRE(report().empty());
+    deliver(hca::Opcode::send);
+  });
+  REQUIRE(broken() == Rules{"wc-field-mismatch"});
+  CHECK(finding("wc-field-mismatch").expected == "pkey_index 0x0");
+}
+
 CHECKED_TEST(any_card, "a completion must not keep what the caller's buffer held") {
   const WorkCompletion before{.length = 99, .flags = verbs::wc_flag::with_imm};
   run([&] {
