@@ -16,5 +16,6 @@ target_sources(hcasim_driver_shim PRIVATE
   rules.cc
   shadow.cc
 )
+add_subdirectory(card_side)
 add_subdirectory(i40iw)
 add_subdirectory(mthca)

@@ -45,25 +45,9 @@ CardChecker::CardChecker(Checker& checker, const CardSite& site)
 }
 
 void CardChecker::report(Breach breach) {
-  Finding finding{.rule = breach.rule,
-                  .message = std::move(breach.message),
-                  .node = site_.node,
-                  .wqe = breach.slot,
-                  .cycle = site_.engine.clock().cycle_at(site_.host.now()),
-                  .expected = std::move(breach.expected),
-                  .fields = std::move(breach.fields),
-                  .caller = std::string{caller_}};
-  switch (breach.queue.kind) {
-    case QueueKind::send:
-    case QueueKind::receive: finding.qp = breach.queue.number; break;
-    case QueueKind::shared_receive: finding.srq = breach.queue.number; break;
-    case QueueKind::completion: finding.cq = breach.queue.number; break;
-  }
-  // Roles are only a means of marking, and results.json does not hold them.
-  for (Field& field : finding.fields) {
-    field.role = Role::other;
-    field.entry = 0;
-  }
+  Finding finding =
+      finding_of(std::move(breach), site_.node, site_.engine.clock().cycle_at(site_.host.now()));
+  finding.caller = caller_;
   checker_.report(std::move(finding));
 }
 

@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
+#include "driver_shim/checker/inspector.h"
+
 namespace hcasim::checker {
 namespace {
 
@@ -15,6 +19,28 @@ std::string whereabouts(const Finding& finding) {
 }
 
 }  // namespace
+
+Finding finding_of(Breach breach, std::string node, std::int64_t cycle) {
+  Finding finding{.rule = breach.rule,
+                  .message = std::move(breach.message),
+                  .node = std::move(node),
+                  .wqe = breach.slot,
+                  .cycle = cycle,
+                  .expected = std::move(breach.expected),
+                  .fields = std::move(breach.fields)};
+  switch (breach.queue.kind) {
+    case QueueKind::send:
+    case QueueKind::receive: finding.qp = breach.queue.number; break;
+    case QueueKind::shared_receive: finding.srq = breach.queue.number; break;
+    case QueueKind::completion: finding.cq = breach.queue.number; break;
+  }
+  // Roles are only a means of marking, and results.json does not hold them.
+  for (Field& field : finding.fields) {
+    field.role = Role::other;
+    field.entry = 0;
+  }
+  return finding;
+}
 
 std::string to_string(const Finding& finding) {
   return fmt::format("{}: {} (on {}, {}at cycle {})", sim::name_of(finding.rule), finding.message,

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "driver_shim/checker/descriptor.h"
-#include "driver_shim/checker/rules.h"
+#include "driver_shim/checker/finding.h"
 #include "driver_shim/verbs/attributes.h"
 #include "models/presets/preset.h"
 #include "sim/queue.h"
@@ -22,6 +22,8 @@ struct Breach {
   std::string expected;  // what should be there
   Fields fields;         // the descriptor or doorbell, marked()
 };
+
+Finding finding_of(Breach breach, std::string node, std::int64_t cycle);
 
 class Reporter {
  public:

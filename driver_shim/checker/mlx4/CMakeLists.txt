@@ -7,5 +7,6 @@ target_sources(hcasim_driver_shim PRIVATE
   receive_queues.cc
   segments.cc
   send_queue.cc
+  slot_rules.cc
   store_order.cc
 )

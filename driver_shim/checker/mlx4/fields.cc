@@ -144,7 +144,7 @@ void list_bind(Lister<BindSegment> list) {
 
 void list_fast_register(Lister<FastRegisterSegment> list) {
   using S = FastRegisterSegment;
-  list_remote_rights(list);
+  list_remote_rights(list.whole());
   list.number<S::local_write>("local_write", Role::rights)
       .number<S::local_read>("local_read", Role::rights)
       .hex<S::key>("key", Role::new_key)

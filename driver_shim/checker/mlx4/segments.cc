@@ -95,6 +95,13 @@ class Dissector {
                 S::new_rkey, S::region_lkey, S::address, S::length>(Kind::bind, "bind");
   }
 
+  bool take_fast_register() {
+    using S = FastRegisterSegment;
+    return take<S, S::remote_atomic, S::remote_write, S::remote_read, S::local_write, S::local_read,
+                S::key, S::page_list, S::address, S::length, S::first_byte_offset,
+                S::log_page_bytes>(Kind::fast_register, "fmr");
+  }
+
   bool take_operation(hca::Opcode opcode) {
     using hca::Opcode;
     if (format_.raw_headers || opcode == Opcode::nop) return true;
@@ -107,7 +114,7 @@ class Dissector {
       case Opcode::fetch_add:
         return take_remote_address() && take<AtomicSegment>(Kind::atomic, "atomic");
       case Opcode::bind_mw: return take_bind();
-      case Opcode::fast_reg: return take<FastRegisterSegment>(Kind::fast_register, "fmr");
+      case Opcode::fast_reg: return take_fast_register();
       case Opcode::local_inv:
         return take<LocalInvalidateSegment, LocalInvalidateSegment::key>(Kind::local_invalidate,
                                                                          "inval");

@@ -6,7 +6,6 @@
 #include <functional>
 #include <string_view>
 
-#include "driver_shim/checker/mlx4/fields.h"
 #include "driver_shim/checker/mlx4/meaning.h"
 #include "driver_shim/checker/mlx4/store_order.h"
 #include "driver_shim/mellanox/work_requests.h"
@@ -18,13 +17,6 @@ std::size_t digest_of(ConstBytes bytes) {
   // As text it is hashed a word at a time.
   const auto* text = reinterpret_cast<const char*>(bytes.data());
   return std::hash<std::string_view>{}({text, bytes.size()});
-}
-
-// As much of a slot as its WQE claims.
-ConstBytes wqe_in(const RawBytes& slot) {
-  const std::size_t size =
-      ControlSegment::from(view(slot)).get<ControlSegment::units>() * std::size_t{wqe_unit_bytes};
-  return view(slot).first(std::clamp<std::size_t>(size, ControlSegment::size, slot.size()));
 }
 
 bool supports_opcode(const verbs::DeviceAttributes& card, const verbs::QpSpec& qp,
@@ -57,16 +49,17 @@ bool is_supported(const verbs::DeviceAttributes& card, const verbs::QpSpec& qp,
 SendQueue::SendQueue(const checker::Surroundings& surroundings, const verbs::QpInfo& qp,
                      const Ring& ring)
     : card_{surroundings.card},
-      witness_{&surroundings.reporter, verbs::send_queue(qp.qpn)},
+      slots_{{&surroundings.reporter, verbs::send_queue(qp.qpn)},
+             {qp.spec.service, qp.spec.role == verbs::QpRole::general_services},
+             ring.entries},
       spec_{qp.spec},
-      format_{qp.spec.service, qp.spec.role == verbs::QpRole::general_services},
       ring_{ring},
-      headroom_{qp.spec.no_send_prefetch ? 0 : send_queue_headroom_bytes / ring.stride + 1} {
+      headroom_{qp.spec.no_send_prefetch ? 0 : headroom_slots(ring.stride)} {
   if (qp.capacity.send_requests + headroom_ <= ring.entries) return;
-  witness_.report({Rule::queue_geometry_mismatch,
-                   fmt::format("a ring of {} slots is said to hold {} requests", ring.entries,
-                               qp.capacity.send_requests),
-                   fmt::format("{} slots left over, since the card reads ahead", headroom_)});
+  witness().report({Rule::queue_geometry_mismatch,
+                    fmt::format("a ring of {} slots is said to hold {} requests", ring.entries,
+                                qp.capacity.send_requests),
+                    fmt::format("{} slots left over, since the card reads ahead", headroom_)});
 }
 
 void SendQueue::reset() {
@@ -81,12 +74,7 @@ void SendQueue::left_reset() {
   const std::vector<std::uint8_t> bytes = ring_.read_all();
   for (std::uint32_t counter = head_; counter < ring_.entries && !stale_; ++counter) {
     const auto slot = ConstBytes{bytes}.subspan(std::size_t{counter} * ring_.stride, ring_.stride);
-    stale_ = is_ready(counter, slot);
-    if (!stale_) continue;
-    report({was_reset_ ? Rule::stale_after_reset : Rule::wqe_owner_wrong,
-            "the QP leaves RESET with a slot that the card would take for a new WQE",
-            "an owner bit of 1 in every slot", "ctrl.owner"},
-           counter, slot);
+    stale_ = !slots_.judge_fresh(counter, slot, was_reset_);
   }
 }
 
@@ -97,7 +85,7 @@ void SendQueue::posted(const verbs::Post& post, const Announcement& told,
     take(&request, post.trace, added.emplace_back());
   }
   // The card takes a refused request too, if its owner bit has turned.
-  if (post.result != 0 && !stale_ && is_ready(head_, view(ring_.read(head_)))) {
+  if (post.result != 0 && !stale_ && slots_.is_ready(head_, view(ring_.read(head_)))) {
     take(nullptr, {}, added.emplace_back());
   }
   judge_announcement(told, std::span{added}.subspan(before));
@@ -115,32 +103,23 @@ void SendQueue::completed(std::uint16_t counter) {
   while (std::ssize(live_) > open) live_.pop();
 }
 
-void SendQueue::report(Flaw flaw, std::uint32_t counter, ConstBytes bytes) const {
-  witness_.report(std::move(flaw), ring_.slot_of(counter), describe_send(format_, bytes));
-}
-
-bool SendQueue::is_ready(std::uint32_t counter, ConstBytes slot) const {
-  return ControlSegment::from(slot).get<ControlSegment::owner>() ==
-         owner_bit(counter, ring_.entries);
-}
-
 void SendQueue::take(const verbs::SendRequest* request, const verbs::Trace& trace,
                      checker::Wqe& wqe) {
   wqe.slot = ring_.slot_of(head_);
   wqe.bytes = ring_.read(head_);
   wqe.readable = false;
-  const ConstBytes bytes = wqe_in(wqe.bytes);
-  if (is_ready(head_, bytes)) {
+  const ConstBytes bytes = wqe_in(view(wqe.bytes));
+  if (slots_.is_ready(head_, bytes)) {
     judge_format(request, wqe);
   } else {
-    report({Rule::wqe_owner_wrong, "the slot of an accepted request is not marked as ready",
-            fmt::format("an owner bit of {:d} on this lap", owner_bit(head_, ring_.entries)),
-            "ctrl.owner"},
-           head_, bytes);
+    slots_.report({Rule::wqe_owner_wrong, "the slot of an accepted request is not marked as ready",
+                   fmt::format("an owner bit of {:d} on this lap", owner_bit(head_, ring_.entries)),
+                   "ctrl.owner"},
+                  head_, bytes);
   }
   if (wqe.readable) {
     auto flaw = judge_send_order(trace, ring_.address_of(head_), bytes);
-    if (flaw) report(std::move(*flaw), head_, bytes);
+    if (flaw) slots_.report(std::move(*flaw), head_, bytes);
   }
   if (static_cast<std::int32_t>(head_ - completed_) >= 0) {
     live_.push({static_cast<std::uint32_t>(bytes.size()), digest_of(bytes)});
@@ -153,41 +132,37 @@ void SendQueue::take(const verbs::SendRequest* request, const verbs::Trace& trac
 void SendQueue::judge_format(const verbs::SendRequest* request, checker::Wqe& wqe) const {
   const ConstBytes slot = view(wqe.bytes);
   const auto control = ControlSegment::from(slot);
-  SendAnatomy anatomy = dissect_send(format_, slot);
+  SendAnatomy anatomy = dissect_send(slots_.format, slot);
   if (anatomy.flaw) {
     const bool overflows = control.get<ControlSegment::units>() * wqe_unit_bytes > ring_.stride;
     if (overflows || (request != nullptr && is_supported(card_, spec_, *request))) {
-      report(std::move(*anatomy.flaw), head_, slot);
+      slots_.report(std::move(*anatomy.flaw), head_, slot);
     }
     return;
   }
   wqe.readable = true;
-  interpret_send(format_, anatomy, wqe);
-  if (hca::is_key_operation(wqe.says.opcode) && !control.get<ControlSegment::strong_ordering>()) {
-    report({Rule::key_op_unordered,
-            fmt::format("{} may overtake the requests before it", sim::name_of(wqe.says.opcode)),
-            "the strong ordering bit", "ctrl.strong_ordering"},
-           head_, slot);
-  }
+  interpret_send(slots_.format, anatomy, wqe);
+  slots_.judge_ordering(head_, slot);
 }
 
 void SendQueue::judge_announcement(const Announcement& told,
                                    std::span<const checker::Wqe> added) const {
   const auto first = static_cast<std::uint32_t>(head_ - added.size());
-  const hca::Qpn qpn{witness_.queue.number};
+  const hca::Qpn qpn{witness().queue.number};
   for (const Push& push : told.pushes) {
-    if (auto flaw = push.judge_order()) report(std::move(*flaw), first, push.bytes());
+    if (auto flaw = push.judge_order()) slots_.report(std::move(*flaw), first, push.bytes());
     const auto named =
         static_cast<std::uint16_t>(push.control().get<ControlSegment::blueflame_counter>() - first);
     const std::uint32_t place = named < added.size() ? named : 0;
-    auto flaw = added.empty() ? Flaw{Rule::blueflame_mismatch, "a refused request is pushed",
-                                     "no BlueFlame copy"}
-                              : push.judge_contents(qpn, first + place, wqe_in(added[place].bytes));
-    if (flaw) report(std::move(*flaw), first + place, push.bytes());
+    auto flaw =
+        added.empty()
+            ? Flaw{Rule::blueflame_mismatch, "a refused request is pushed", "no BlueFlame copy"}
+            : push.judge_contents(qpn, first + place, wqe_in(view(added[place].bytes)));
+    if (flaw) slots_.report(std::move(*flaw), first + place, push.bytes());
   }
   if (added.empty() || told.rung || !told.pushes.empty()) return;
   const std::string expected = fmt::format("a send doorbell of {:#010x}", raw(qpn) << 8);
-  report(
+  slots_.report(
       told.stray
           ? Flaw{Rule::doorbell_wqe_mismatch,
                  fmt::format("the doorbell {:#010x} does not name the QP", *told.stray), expected}
@@ -198,26 +173,8 @@ void SendQueue::judge_announcement(const Announcement& told,
 void SendQueue::judge_unposted(std::uint32_t counter) const {
   if (counter - head_ + live_.size() >= ring_.entries) return;  // it is still in use
   const RawBytes bytes = ring_.read(counter);
-  const ConstBytes slot = view(bytes);
-  if (!stale_ && is_ready(counter, slot)) {
-    report({Rule::wqe_owner_wrong, "a slot that was not posted is marked as ready",
-            fmt::format("an owner bit of {:d}", !owner_bit(counter, ring_.entries)), "ctrl.owner"},
-           counter, slot);
-  }
-  if (headroom_ == 0) return;
-  for (std::uint32_t chunk = wqe_chunk_bytes; chunk < ring_.stride; chunk += wqe_chunk_bytes) {
-    const std::uint32_t word = ChunkHead::from(slot.subspan(chunk)).get<ChunkHead::value>();
-    if (word == ChunkHead::stamp) continue;
-    Fields fields = describe_send(format_, slot.first(ControlSegment::size));
-    fields.push_back({.name = "stamp", .offset = chunk, .value = fmt::format("{:#010x}", word)});
-    witness_.report({Rule::sq_headroom_unstamped,
-                     fmt::format("the card may prefetch the chunk at {} of an unposted slot, and "
-                                 "take it as valid",
-                                 chunk),
-                     "0xffffffff at the start of every chunk but the first", "stamp"},
-                    ring_.slot_of(counter), std::move(fields));
-    return;
-  }
+  if (!stale_) slots_.judge_unposted_owner(counter, view(bytes));
+  if (headroom_ != 0) slots_.judge_stamps(counter, view(bytes));
 }
 
 // A post or a stamp that goes too far reaches the oldest WQE first.
@@ -226,9 +183,7 @@ void SendQueue::judge_oldest() const {
   const auto counter = static_cast<std::uint32_t>(head_ - live_.size());
   const RawBytes slot = ring_.read(counter);
   if (digest_of(view(slot).first(live_.front().size)) == live_.front().digest) return;
-  report({Rule::wq_overrun, "a WQE is rewritten before the card has completed it",
-          "the bytes that were posted"},
-         counter, view(slot));
+  slots_.report_rewritten(counter, view(slot));
 }
 
 }  // namespace hcasim::mlx4::inspection

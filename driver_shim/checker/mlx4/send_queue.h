@@ -1,7 +1,7 @@
 #pragma once
 
 #include "driver_shim/checker/mlx4/blueflame.h"
-#include "driver_shim/checker/mlx4/segments.h"
+#include "driver_shim/checker/mlx4/slot_rules.h"
 
 namespace hcasim::mlx4::inspection {
 
@@ -20,7 +20,7 @@ class SendQueue {
   SendQueue(const checker::Surroundings& surroundings, const verbs::QpInfo& qp, const Ring& ring);
 
   const Ring& ring() const { return ring_; }
-  const Witness& witness() const { return witness_; }
+  const Witness& witness() const { return slots_.witness; }
 
   void reset();
   void left_reset();
@@ -35,8 +35,6 @@ class SendQueue {
     std::size_t digest = 0;
   };
 
-  void report(Flaw flaw, std::uint32_t counter, ConstBytes bytes) const;
-  bool is_ready(std::uint32_t counter, ConstBytes slot) const;
   void take(const verbs::SendRequest* request, const verbs::Trace& trace, checker::Wqe& wqe);
   void judge_format(const verbs::SendRequest* request, checker::Wqe& wqe) const;
   void judge_announcement(const Announcement& told, std::span<const checker::Wqe> added) const;
@@ -44,9 +42,8 @@ class SendQueue {
   void judge_oldest() const;
 
   const verbs::DeviceAttributes& card_;
-  Witness witness_;
+  SlotJudge slots_;
   verbs::QpSpec spec_;
-  SendFormat format_;
   Ring ring_;
   std::uint32_t headroom_;  // in slots
   std::uint32_t head_ = 0;

@@ -1,0 +1,4 @@
+target_sources(checker_tests PRIVATE
+  request_log_test.cc
+  rules_test.cc
+)
