@@ -1,5 +1,8 @@
 #include "scenarios/engine/guest_system.h"
 
+#include <list>
+
+#include "driver_shim/checker/card_side/card_rules.h"
 #include "driver_shim/checker/checker.h"
 #include "driver_shim/checker/key_historian.h"
 #include "driver_shim/hosting/qemu/bridge.h"
@@ -42,7 +45,7 @@ struct GuestSystem::Parts {
     hca::Engine& engine = bridge.add_card(node.config, port).engine();
     engines.push_back(&engine);
     counters.watch(engine.probes());
-    if (options.check) checker.watch(node.name, engine.probes());
+    if (options.check) card_rules.emplace_back(checker, simulation, node.name, engine);
     key_historian.watch(port.lid(), node.name, engine.clock(), engine.probes());
   }
 
@@ -52,6 +55,7 @@ struct GuestSystem::Parts {
   std::optional<fabric::PcapWriter> capture;
   Counters counters;
   checker::Checker checker;
+  std::list<checker::CardRules> card_rules;
   checker::KeyHistorian key_historian;
   hosting::qemu::Bridge bridge;
   std::vector<hca::Engine*> engines;
@@ -71,7 +75,9 @@ const std::vector<checker::Finding>& GuestSystem::findings() { return parts_->ch
 PointResult GuestSystem::finish() {
   if (parts_->capture) parts_->capture->close();
   PointResult result;
-  result.metrics = parts_->counters.metrics(parts_->simulation.now());
+  result.metrics = parts_->counters.metrics({});
+  // The guest's clock is not the simulation's, so no time here would mean anything.
+  std::erase_if(result.metrics, [](const Metric& metric) { return metric.name.ends_with("_us"); });
   result.findings = findings();
   return result;
 }

@@ -139,6 +139,18 @@ void check_program(const CLI::App& command, const std::vector<std::string>& prog
     throw UsageError{command.get_name() + " needs a program, after -- (see --help)"};
 }
 
+void add_report_options(CLI::App& command, ReportOptions& options) {
+  CLI::Option* out = command.add_option("--out", options.out, reports_help)->type_name("DIR");
+  command.add_flag("--pcap", options.pcap, "Capture packets in DIR/point-0/wire.pcap")->needs(out);
+  command.add_flag("-q,--quiet", options.quiet,
+                   "Do not print refused keys, idle faults or findings");
+  command.add_flag("--strict", options.strict, "Fail if the provider breaks a rule");
+  command.add_option("--allow", options.allow, "Accept findings of this rule; may be repeated")
+      ->type_name("RULE")
+      ->allow_extra_args(false)
+      ->delimiter(',');
+}
+
 void add_exec(CLI::App& app, Action& action, std::vector<std::string> program) {
   const auto arguments = std::make_shared<ExecArguments>(ExecArguments{std::move(program)});
   CLI::App* exec = app.add_subcommand("exec", "Run a verbs program on simulated cards");
@@ -154,15 +166,7 @@ void add_exec(CLI::App& app, Action& action, std::vector<std::string> program) {
   exec->add_option("--server", arguments->server,
                    "Start this shell command first, and the program once it listens")
       ->type_name("COMMAND");
-  CLI::Option* out = exec->add_option("--out", arguments->out, reports_help)->type_name("DIR");
-  exec->add_flag("--pcap", arguments->pcap, "Capture packets in DIR/point-0/wire.pcap")->needs(out);
-  exec->add_flag("-q,--quiet", arguments->quiet,
-                 "Do not print refused keys, idle faults or findings");
-  exec->add_flag("--strict", arguments->strict, "Fail if the provider breaks a rule");
-  exec->add_option("--allow", arguments->allow, "Accept findings of this rule; may be repeated")
-      ->type_name("RULE")
-      ->allow_extra_args(false)
-      ->delimiter(',');
+  add_report_options(*exec, arguments->report);
   exec->add_flag("--store-order", arguments->store_order,
                  "Also check the order of the provider's stores, which is slower");
   exec->add_flag("--no-check", arguments->no_check,
@@ -204,10 +208,9 @@ void add_vm(CLI::App& app, Action& action, std::vector<std::string> program) {
   CLI::App* vm = app.add_subcommand("vm", "Run a command under Linux's own drivers, in QEMU");
   vm->prefix_command();
   add_guest_options(*vm, *arguments);
-  vm->add_option("--out", arguments->out, reports_help)->type_name("DIR");
-  vm->add_flag("-q,--quiet", arguments->quiet, "Do not print notes, refused keys or findings");
-  vm->add_flag("--strict", arguments->strict,
-               "Fail if the kernel warns, or a driver breaks a rule");
+  add_report_options(*vm, arguments->report);
+  vm->get_option("--quiet")->description("Do not print notes, refused keys or findings");
+  vm->get_option("--strict")->description("Fail if the kernel warns, or a driver breaks a rule");
   vm->footer(
       "The options are followed by: -- COMMAND [ARG...]\n"
       "The guest has two ConnectX-3 cards. It checks function, not time.\n"

@@ -13,6 +13,7 @@ namespace hcasim::tools {
 inline constexpr std::string_view capture_name = "wire.pcap";
 inline constexpr std::string_view vcd_name = "signals.vcd";
 inline constexpr std::string_view timeline_name = "timeline.json";
+inline constexpr std::string_view requests_name = "requests.csv";
 
 std::filesystem::path point_folder(const std::filesystem::path& folder, std::size_t point);
 

@@ -5,6 +5,7 @@ target_sources(hcasim_tools PRIVATE
   front.cc
   launcher.cc
   program_file.cc
+  program_report.cc
   run_folder.cc
   session.cc
 )

@@ -14,17 +14,14 @@
 #include "tools/command/out_folder.h"
 #include "tools/command/status.h"
 #include "tools/exec/children.h"
-#include "tools/exec/findings.h"
 #include "tools/exec/front.h"
 #include "tools/exec/launcher.h"
 #include "tools/exec/program_file.h"
+#include "tools/exec/program_report.h"
 #include "tools/exec/run_folder.h"
 #include "tools/exec/session.h"
 #include "tools/exec/status.h"
 #include "tools/installation/shipped.h"
-#include "tools/report/atomic_file.h"
-#include "tools/report/results_json.h"
-#include "tools/report/write_reports.h"
 
 namespace hcasim::tools {
 namespace {
@@ -48,56 +45,30 @@ struct Plan {
   fs::path folder;
 };
 
-scenarios::HostingOptions hosting_options(const Plan& plan, const std::optional<Draft>& capture) {
-  scenarios::HostingOptions options{.folder = plan.folder, .timed = plan.arguments.timed};
-  if (capture) options.pcap = capture->path();
-  options.check = !plan.arguments.no_check;
-  options.warn = tell_user;
-  if (!plan.arguments.quiet) options.explain = tell_user;
-  return options;
-}
-
-scenarios::PointResult finish(scenarios::HostedSystem& system, std::optional<Draft>& capture) {
-  if (!capture) return system.finish();
-  try {
-    scenarios::PointResult result = system.finish();
-    capture->commit();
-    return result;
-  } catch (const std::system_error& error) {
-    throw std::runtime_error{capture->with_real_name(error.what())};
-  }
+scenarios::HostingOptions hosting_options(const Plan& plan, const ProgramReport& report) {
+  return {.folder = plan.folder,
+          .timed = plan.arguments.timed,
+          .pcap = report.capture_path(),
+          .check = !plan.arguments.no_check,
+          .warn = tell_user,
+          .explain = report.explainer()};
 }
 
 int simulate(const Plan& plan, const Heritage& heritage, int signal_pipe) {
-  std::optional<Draft> capture;
-  if (plan.arguments.pcap) {
-    capture.emplace(point_folder(plan.arguments.out.value(), 0) / capture_name,
-                    Draft::Folder::made_if_needed);
-  }
-  scenarios::HostedSystem system{plan.scenario, hosting_options(plan, capture)};
-  FindingPrinter printer{plan.arguments};
-  system.server().on_step([&] { printer.print_new(system.findings()); });
+  ProgramReport report{plan.arguments.report};
+  scenarios::HostedSystem system{plan.scenario, hosting_options(plan, report)};
+  system.server().on_step([&] { report.print_new(system.findings()); });
   auto variables = system.server().environment();
   if (plan.arguments.store_order) variables[hosting::protocol::order_variable] = "1";
   const Launcher launcher{heritage, plan.preload_library, std::move(variables)};
-  Verdict verdict =
+  const Verdict verdict =
       run_session(system.server(), launcher, plan.program, plan.arguments.server, signal_pipe);
 
-  scenarios::PointResult result = finish(system, capture);
-  if (!plan.arguments.quiet) {
-    for (const std::string& note : result.notes) tell_user(note);
-  }
+  scenarios::PointResult result = report.collect([&] { return system.finish(); });
   if (verdict.failure) result.failures.push_back(*verdict.failure);
   if (verdict.server_failure) result.notes.push_back(*verdict.server_failure);
   if (verdict.was_killed) name_unfinished_calls(system.server().unfinished_calls(), result);
-  if (!printer.conclude(result) && verdict.status == 0) verdict.status = raw(ExecStatus::findings);
-  if (plan.arguments.out) {
-    const std::string name = fs::path{plan.arguments.program.front()}.filename();
-    write_reports(*plan.arguments.out,
-                  program_results_json(name, result, verdict.status, plan.arguments.allow),
-                  program_sheet(name, result, verdict.status));
-  }
-  return verdict.status;
+  return report.conclude(plan.arguments.program.front(), std::move(result), verdict.status);
 }
 
 int run_program(const ExecArguments& arguments, const Scenario& scenario) {
@@ -121,9 +92,9 @@ int run_program(const ExecArguments& arguments, const Scenario& scenario) {
 
 int exec_command(const ExecArguments& arguments) {
   if (arguments.server && arguments.server->empty()) throw UsageError{"--server needs a command"};
-  check_allowed_rules(arguments);
+  check_allowed_rules(arguments.report);
   const Scenario scenario = choose_system(arguments);
-  if (arguments.out) prepare_out_folder(*arguments.out);
+  if (arguments.report.out) prepare_out_folder(*arguments.report.out);
   return status_of([&] { return run_program(arguments, scenario); });
 }
 

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "tools/exec/report_options.h"
+
 namespace hcasim::tools {
 
 struct ExecArguments {
@@ -11,12 +13,8 @@ struct ExecArguments {
   std::optional<std::string> server;
   std::string device = "connectx3";
   std::optional<std::string> scenario;  // in place of `device`
-  std::optional<std::string> out;
-  bool pcap = false;  // only with `out`
+  ReportOptions report;
   bool timed = false;
-  bool quiet = false;
-  bool strict = false;             // a finding that is not allowed fails the run
-  std::vector<std::string> allow;  // names of rules
   bool store_order = false;
   bool no_check = false;
 };

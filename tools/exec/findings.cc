@@ -9,19 +9,19 @@
 
 namespace hcasim::tools {
 
-void check_allowed_rules(const ExecArguments& arguments) {
-  for (const std::string& name : arguments.allow) {
+void check_allowed_rules(const ReportOptions& options) {
+  for (const std::string& name : options.allow) {
     if (!sim::named<checker::Rule>(name))
       throw UsageError{fmt::format("--allow: there is no rule '{}' (see hcasim explain)", name)};
   }
 }
 
 bool FindingPrinter::is_allowed(const checker::Finding& finding) const {
-  return std::ranges::count(arguments_.allow, sim::name_of(finding.rule)) != 0;
+  return std::ranges::count(options_.allow, sim::name_of(finding.rule)) != 0;
 }
 
 bool FindingPrinter::is_shown(const checker::Finding& finding) const {
-  return !is_allowed(finding) && (arguments_.strict || !arguments_.quiet);
+  return !is_allowed(finding) && (options_.strict || !options_.quiet);
 }
 
 void FindingPrinter::print_new(const std::vector<checker::Finding>& findings) {
@@ -38,7 +38,7 @@ bool FindingPrinter::conclude(scenarios::PointResult& result) {
   for (std::size_t index = 0; const checker::Finding& finding : result.findings) {
     if (finding.count != counts_seen_[index++] && is_shown(finding))
       tell_user("in all: " + to_string(finding));
-    if (!arguments_.strict || is_allowed(finding)) continue;
+    if (!options_.strict || is_allowed(finding)) continue;
     result.failures.push_back(to_string(finding));
     passed = false;
   }

@@ -4,18 +4,18 @@
 #include <vector>
 
 #include "scenarios/engine/results.h"
-#include "tools/exec/exec.h"
+#include "tools/exec/report_options.h"
 
-// What `hcasim exec` says of the provider.
+// What `exec` and `vm` say of the provider.
 namespace hcasim::tools {
 
 // Throws UsageError for a name after --allow that is no rule's.
-void check_allowed_rules(const ExecArguments& arguments);
+void check_allowed_rules(const ReportOptions& options);
 
 // Prints each finding that is not allowed as it comes, since the program may then hang.
 class FindingPrinter {
  public:
-  explicit FindingPrinter(const ExecArguments& arguments) : arguments_{arguments} {}
+  explicit FindingPrinter(const ReportOptions& options) : options_{options} {}
 
   void print_new(const std::vector<checker::Finding>& findings);
   // Prints the rest, and the totals of those that have recurred. With --strict they are failures,
@@ -26,7 +26,7 @@ class FindingPrinter {
   bool is_allowed(const checker::Finding& finding) const;
   bool is_shown(const checker::Finding& finding) const;
 
-  const ExecArguments& arguments_;
+  const ReportOptions& options_;
   std::vector<std::uint64_t> counts_seen_;
 };
 

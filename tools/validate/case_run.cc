@@ -153,9 +153,8 @@ scenarios::PointResult CaseRunner::host(const ListedCase& listed) const {
       exec_command({.program = {program_, listed.name, std::to_string(seed_)},
                     .device = device_,
                     .scenario = scenario_for(listed, device_, folder.path()),
-                    .out = folder.path(),
+                    .report = {.out = folder.path(), .quiet = true},
                     .timed = listed.mode == protocol::timed || listed.mode == protocol::lost_writes,
-                    .quiet = true,
                     .store_order = listed.mode == protocol::store_order});
   scenarios::PointResult result;
   std::ifstream log{folder.path() / "log"};

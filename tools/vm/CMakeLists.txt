@@ -6,5 +6,6 @@ target_sources(hcasim_tools PRIVATE
   guest_run.cc
   preparation.cc
   qemu.cc
+  report.cc
   vm.cc
 )

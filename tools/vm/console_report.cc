@@ -11,7 +11,8 @@
 namespace hcasim::tools::vm {
 
 ConsoleReport::ConsoleReport(const VmArguments& arguments) : arguments_{arguments} {
-  if (arguments.out) file_.emplace(std::filesystem::path{*arguments.out} / "console.log");
+  if (arguments.report.out)
+    file_.emplace(std::filesystem::path{*arguments.report.out} / "console.log");
 }
 
 void ConsoleReport::take(std::string_view line) {
@@ -37,7 +38,7 @@ GuestEnd ConsoleReport::conclude(GuestEnd end) {
     }
     tell_user(printable(end.failure.value()));
   }
-  if (arguments_.strict && end.status == 0 && !warnings_.empty()) {
+  if (arguments_.report.strict && end.status == 0 && !warnings_.empty()) {
     end.status = raw(ExecStatus::findings);
     end.failure = warnings_.front();
   }

@@ -19,6 +19,7 @@
 #include "tools/vm/console_report.h"
 #include "tools/vm/guest_run.h"
 #include "tools/vm/preparation.h"
+#include "tools/vm/report.h"
 
 namespace hcasim::tools::vm {
 namespace {
@@ -79,12 +80,13 @@ GuestEnd run_guest(const Plan& plan, const Origin& origin, hosting::qemu::Bridge
 
 int simulate(const Plan& plan, const Origin& origin) {
   const scenarios::Scenario scenario = scenarios::two_cards(*scenarios::find_device("connectx3"));
-  scenarios::GuestSystem system{scenario, {}};
+  CardReport cards{plan.arguments};
+  scenarios::GuestSystem system{scenario, cards.system_options()};
+  cards.watch(system, scenario);
   ConsoleReport console{plan.arguments};
-  if (!plan.arguments.quiet)
-    tell_user("a guest checks function, not time: its clocks are not the cards'");
+  if (!plan.arguments.report.quiet) tell_user(function_not_time);
   const GuestEnd end = console.conclude(run_guest(plan, origin, system.bridge(), console));
-  return end.status;
+  return cards.conclude(system, end, console.warnings());
 }
 
 int prepare_and_simulate(Plan plan) {
@@ -118,10 +120,11 @@ namespace hcasim::tools {
 int vm_command(const VmArguments& arguments) {
   vm::fill_closed_streams();
   vm::check_names(arguments);
+  check_allowed_rules(arguments.report);
   vm::Plan plan{arguments, parse_time_limit("--timeout", arguments.timeout), {}};
   plan.machine.memory_mib = vm::parse_memory_mib(arguments.memory);
   plan.machine.kernel_arguments = arguments.append;
-  if (arguments.out) prepare_out_folder(*arguments.out);
+  if (arguments.report.out) prepare_out_folder(*arguments.report.out);
   return status_of([&] { return vm::prepare_and_simulate(plan); });
 }
 

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "tools/exec/report_options.h"
+
 namespace hcasim::tools {
 
 struct VmArguments {
@@ -15,10 +17,7 @@ struct VmArguments {
   std::string timeout = "10m";
   bool no_drivers = false;
   bool console = false;
-
-  std::optional<std::string> out;
-  bool quiet = false;
-  bool strict = false;
+  ReportOptions report;
 };
 
 // `hcasim vm`. Gives the exit status. It throws only for bad usage, before anything is started.
