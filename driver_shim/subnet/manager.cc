@@ -20,23 +20,23 @@ Manager::Manager(sim::Simulation& simulation, fabric::Network& network)
 void Manager::on_link_up(Lid port) {
   administrator_.remove(port);
   Job& job = jobs_.insert_or_assign(port, Job{.activation = {port, lid()}}).first->second;
-  ask(port, job, Activation::start());
+  prepare(job, Activation::start());
+  job.next_try = scheduler().now() + start_delay;
+  wake();
 }
 
 void Manager::tick(Time now) {
   std::erase_if(jobs_, [now](const auto& entry) {
-    return entry.second.deadline <= now && entry.second.timeouts + 1 == max_timeouts;
+    return entry.second.next_try <= now && entry.second.tries == max_tries;
   });
   for (auto& [port, job] : jobs_) {
-    if (job.deadline > now) continue;
-    ++job.timeouts;
-    transmit(port, job);
+    if (job.next_try <= now) transmit(port, job);
   }
 }
 
 Time Manager::next_wake() const {
   Time first = never;
-  for (const auto& [port, job] : jobs_) first = std::min(first, job.deadline);
+  for (const auto& [port, job] : jobs_) first = std::min(first, job.next_try);
   return first;
 }
 
@@ -63,23 +63,23 @@ void Manager::on_response(const Mad& response) {
   // Before the port is active, since that is when its host starts to ask.
   if (const Node* node = job.activation.node()) administrator_.add(*node);
   if (next && job.requests < max_requests) {
-    ask(port, job, *next);
+    prepare(job, *next);
+    transmit(port, job);
   } else {
     jobs_.erase(found);
   }
-}
-
-void Manager::ask(Lid port, Job& job, const Mad& request) {
-  job.request = request;
-  job.request.set<Mad::transaction>(++transactions_);
-  ++job.requests;
-  job.timeouts = 0;
-  transmit(port, job);
   wake();
 }
 
+void Manager::prepare(Job& job, const Mad& request) {
+  job.request = request;
+  job.request.set<Mad::transaction>(++transactions_);
+  job.tries = 0;
+  ++job.requests;
+}
+
 void Manager::transmit(Lid port, Job& job) {
-  job.deadline = scheduler().now() + first_timeout * (1U << job.timeouts);
+  job.next_try = scheduler().now() + first_timeout * (1U << job.tries++);
   endpoint_.send({Interface::subnet_management, port}, job.request);
 }
 

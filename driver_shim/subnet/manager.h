@@ -13,13 +13,15 @@ namespace hcasim::subnet {
 // A subnet manager and its administrator, on the last port of a network.
 //
 // The switches' routes are fixed, so it has nothing to discover: it gives each port the LID that
-// leads there. It never polls, and the stage is only its timer for unanswered requests.
+// leads there. It never polls, and the stage is only its timer.
 class Manager final : private sim::Stage {
  public:
-  // It waits twice as long after each timeout.
-  static constexpr Time first_timeout = std::chrono::milliseconds{4};
-  static constexpr std::uint32_t max_timeouts = 14;
-  // Then it gives up on a port that answers, but will not become active.
+  // Linux brings its link up before it can answer, and logs an error for an SMP that comes between.
+  static constexpr Time start_delay = std::chrono::milliseconds{100};
+  // It waits twice as long after each try.
+  static constexpr Time first_timeout = std::chrono::milliseconds{100};
+  static constexpr std::uint32_t max_tries = 10;
+  // After this many, it gives up on a port that answers but will not become active.
   static constexpr std::uint32_t max_requests = 32;
 
   // Attaches to the network, whose links must not come up once the manager is gone.
@@ -31,9 +33,9 @@ class Manager final : private sim::Stage {
   struct Job {
     Activation activation;
     Mad request;  // that awaits its response
-    Time deadline{};
+    Time next_try{};
     std::uint32_t requests = 0;
-    std::uint32_t timeouts = 0;
+    std::uint32_t tries = 0;  // of this request
   };
 
   void tick(Time now) override;
@@ -42,7 +44,7 @@ class Manager final : private sim::Stage {
   void on_link_up(Lid port);
   void receive(const Peer& from, const Mad& mad);
   void on_response(const Mad& response);
-  void ask(Lid port, Job& job, const Mad& request);
+  void prepare(Job& job, const Mad& request);
   void transmit(Lid port, Job& job);
 
   Endpoint endpoint_;

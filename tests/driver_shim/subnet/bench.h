@@ -69,12 +69,16 @@ struct ManagedBench {
     for (std::size_t node = 0; node < 2; ++node) ports.emplace_back(simulation, network.port(node));
   }
 
-  void link_up(Lid port) { network.port(raw(port) - 1).announce_link_up(); }
+  // Returns when the manager has done all that needs no timeout.
+  void link_up(Lid port) {
+    network.port(raw(port) - 1).announce_link_up();
+    simulation.scheduler.run_until(simulation.now() + Manager::start_delay +
+                                   Manager::first_timeout / 2);
+  }
 
   void activate_both() {
     link_up(first_port);
     link_up(second_port);
-    simulation.scheduler.settle();
   }
 
   // From the first port. Returns what comes back.

@@ -19,7 +19,6 @@ TEST_CASE_METHOD(ManagedBench, "tshark reads the SMPs that activate a port", "[s
   const test::ScratchFile file;
   fabric::PcapWriter writer{file.path, network};
   link_up(second_port);
-  simulation.scheduler.settle();
   writer.close();
 
   CHECK(dissect(file, "infiniband.lrh.slid == 3 && !_ws.malformed",

@@ -6,16 +6,21 @@ namespace {
 
 using mlx4::PortInfo;
 
-constexpr Time long_enough = std::chrono::seconds{100};
+constexpr Time long_enough = std::chrono::seconds{200};
 
 TEST_CASE_METHOD(ManagedBench, "a port whose link comes up is made active, and then all is quiet") {
   link_up(second_port);
-  simulation.scheduler.settle();
   CHECK(ports[0].requests == 0);
   CHECK(ports[1].state() == PortInfo::active);
   CHECK(ports[1].node.lid() == second_port);
   CHECK(ports[1].node.port.get<PortInfo::sm_lid>() == manager_lid);
   CHECK(simulation.scheduler.next_event() == never);
+}
+
+TEST_CASE_METHOD(ManagedBench, "a driver has time to finish loading before the first SMP") {
+  network.port(0).announce_link_up();
+  simulation.scheduler.run_until(Manager::start_delay);
+  CHECK(ports[0].requests == 0);
 }
 
 TEST_CASE_METHOD(ManagedBench, "a port that is reset becomes active again, in no groups") {
@@ -24,7 +29,6 @@ TEST_CASE_METHOD(ManagedBench, "a port that is reset becomes active again, in no
           Status::success);
   ports[0].reset();
   link_up(first_port);
-  simulation.scheduler.settle();
   CHECK(ports[0].state() == PortInfo::active);
   CHECK(status_of(ask(sa_request(Method::get, membership(first_port, all_hosts))).at(0)) ==
         Status::no_records);
@@ -54,7 +58,7 @@ TEST_CASE_METHOD(ManagedBench, "the manager gives up on a deaf port, and on one 
   ports[1].stubborn = true;
   activate_both();
   simulation.scheduler.run_until(long_enough);
-  CHECK(ports[0].requests == Manager::max_timeouts);
+  CHECK(ports[0].requests == Manager::max_tries);
   CHECK(ports[1].requests == Manager::max_requests);
   CHECK(simulation.scheduler.next_event() == never);
   CHECK(status_of(ask(sa_request(Method::get, path_query(manager_lid, second_port))).at(0)) ==
