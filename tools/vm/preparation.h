@@ -12,6 +12,9 @@ struct Origin;
 class Preparation {
  public:
   Preparation(const VmArguments& arguments, std::filesystem::path folder);  // throws ExecError
+  Preparation(const Preparation&) = delete;
+  Preparation& operator=(const Preparation&) = delete;
+  ~Preparation() { tidy(); }
 
   // Gives 0, or the status to exit with. The user has been told of any failure.
   int run(const Origin& origin) const;

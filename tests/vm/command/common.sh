@@ -44,7 +44,7 @@ processes_of_runs() {
 nothing_is_left() { [[ -z $(processes_of_runs) && -z $(ls -A "$TMPDIR/run") ]]; }
 
 mkdir "$TMPDIR/run"
-readonly vm=(env "TMPDIR=$TMPDIR/run" "$hcasim" vm)
+readonly vm=(env --default-signal "TMPDIR=$TMPDIR/run" "$hcasim" vm)
 
 # What comes before the boot needs no real QEMU.
 mkdir mock

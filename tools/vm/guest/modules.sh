@@ -28,7 +28,7 @@ unpack_module() {
   case $1 in
     *.xz) "$tools/busybox" xzcat "$1" ;;
     *.gz) "$tools/busybox" zcat "$1" ;;
-    *.zst) zstd -qdc "$1" || fail "cannot unpack $1 with zstd" ;;
+    *.zst) zstd -qdc <"$1" || fail "cannot unpack $1 with zstd" ;;
     *) cat "$1" ;;
   esac
 }
@@ -72,7 +72,6 @@ arrange_modules() {
   shift
   mkdir -p "${arranged%/*}"
   if (($# == 0)) && [[ -f $tree/modules.dep.bin && -f $tree/modules.dep ]] &&
-    ! grep -q '\.ko\.gz:' "$tree/modules.dep" &&
     [[ -z $(find "$tree/" \( -name '*.ko.gz' -o "${module_names[@]}" -newer "$tree/modules.dep" \) \
       -print -quit) ]]; then
     ln -s "$tree" "$arranged"
