@@ -8,6 +8,7 @@ target_sources(hcasim_tools PRIVATE
   sensitivity_json.cc
   sensitivity_text.cc
   sheet.cc
+  shell_word.cc
   sweep_labels.cc
   sweep_tables.cc
   table.cc

@@ -2,9 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
-#include "scenarios/engine/load/text.h"
+#include "tools/report/shell_word.h"
 
 namespace hcasim::tools::slurm {
 namespace {
@@ -25,11 +23,6 @@ exit $((status == 1 ? 0 : status))
 constexpr std::string_view granted_cpus =
     "$((SLURM_CPUS_ON_NODE > 512 ? 512 : SLURM_CPUS_ON_NODE))";
 
-bool needs_no_quotes(char byte) {
-  return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') ||
-         (byte >= '0' && byte <= '9') || std::string_view{"-_./"}.find(byte) != std::string::npos;
-}
-
 // Each is followed by a blank.
 std::string shell_words(const std::vector<std::string>& texts) {
   std::string words;
@@ -49,21 +42,6 @@ std::string batch_script(const TaskCommand& command) {
       fmt::arg("jobs", command.jobs ? std::to_string(*command.jobs) : std::string{granted_cpus}),
       fmt::arg("out", shell_word(command.shard_folder.native())),
       fmt::arg("inputs", shell_words(command.inputs)));
-}
-
-std::string shell_word(std::string_view text) {
-  if (!text.empty() && std::ranges::all_of(text, needs_no_quotes)) return std::string{text};
-  std::string word = "'";
-  for (const char byte : text) {
-    if (byte == '\'') {
-      word += R"('\'')";
-    } else if (scenarios::is_control(byte)) {
-      word += fmt::format(R"('$'\x{:02x}'')", static_cast<int>(byte));
-    } else {
-      word += byte;
-    }
-  }
-  return word + '\'';
 }
 
 std::filesystem::path log_file(const std::filesystem::path& log_folder,

@@ -24,10 +24,6 @@ struct TaskCommand {
 // indices that MaxArraySize allows.
 std::string batch_script(const TaskCommand& command);
 
-// Any text as one word for bash, on one line: sbatch looks for directives in every line of a
-// script, quoted or not, and refuses one with a CR LF.
-std::string shell_word(std::string_view text);
-
 std::filesystem::path log_file(const std::filesystem::path& log_folder, const std::string& task_id);
 
 // Names that file for `sbatch --output`, so that Slurm's own last words reach it too.

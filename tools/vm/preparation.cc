@@ -11,7 +11,7 @@
 #include "tools/exec/status.h"
 #include "tools/installation/layout.h"
 #include "tools/report/atomic_file.h"
-#include "tools/slurm/script.h"
+#include "tools/report/shell_word.h"
 #include "tools/vm/child_watch.h"
 
 namespace hcasim::tools::vm {
@@ -56,10 +56,10 @@ std::string command_file(const VmArguments& arguments) {
   std::vector<std::string> words = guest_environment();
   words.emplace_back("/run/hcasim/start");
   words.insert(words.end(), arguments.program.begin(), arguments.program.end());
-  for (std::string& word : words) word = slurm::shell_word(word);
+  for (std::string& word : words) word = shell_word(word);
   return fmt::format("folder={}\nload_drivers={}\nset -- {}\n",
-                     slurm::shell_word(current_folder().string()),
-                     arguments.no_drivers ? "no" : "yes", fmt::join(words, " "));
+                     shell_word(current_folder().string()), arguments.no_drivers ? "no" : "yes",
+                     fmt::join(words, " "));
 }
 
 }  // namespace

@@ -12,17 +12,21 @@ namespace hcasim::tools::vm {
 namespace {
 
 constexpr const char* qemu_name = "qemu-system-x86_64";
+constexpr std::size_t longest_command_line = 2047;
 
 // x86-64-v2, and a source of randomness that spares the kernel a wait.
 constexpr const char* processor = "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt,+rdrand";
 
 std::string kernel_command_line(const std::vector<std::string>& added) {
-  return fmt::format(
+  std::string line = fmt::format(
       "console=ttyS0 loglevel=5 "
       "panic=-1 "                     // with -no-reboot, a panic ends QEMU
       "no_timer_check tsc=reliable "  // a busy host would fail these checks
       "mitigations=off cryptomgr.notests init_on_alloc=0 {}",  // each is slow to emulate
       fmt::join(added, " "));
+  if (line.size() <= longest_command_line) return line;
+  throw ExecError{fmt::format("--append makes the kernel's command line longer than {} bytes",
+                              longest_command_line)};
 }
 
 void add(Command& command, const std::vector<std::string>& words) {

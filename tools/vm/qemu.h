@@ -33,6 +33,7 @@ struct Ports {
 // Throws ExecError, which names the package.
 std::filesystem::path find_qemu();
 
+// Throws ExecError if the kernel could not take all its arguments.
 Command qemu_command(const Machine& machine, const Ports& ports);
 
 }  // namespace hcasim::tools::vm
