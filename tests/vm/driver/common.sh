@@ -1,0 +1,48 @@
+# shellcheck shell=bash
+# For scripts that load and unload the drivers of a guest.
+set -euo pipefail
+
+fail() {
+  echo "FAILED: $*" >&2
+  exit 1
+}
+
+[[ ${HCASIM_VM:-} == 1 ]] || fail "run this under hcasim vm --no-drivers"
+dmesg --clear
+
+# eventually WHAT COMMAND...
+eventually() {
+  local deadline=$((SECONDS + 180))
+  until "${@:2}"; do
+    ((SECONDS < deadline)) || fail "waited in vain until $1"
+    sleep 0.2
+  done
+}
+
+ports_are_active() {
+  local device
+  for device in mlx4_0 mlx4_1; do
+    grep -qs ACTIVE /sys/class/infiniband/$device/ports/1/state || return
+  done
+}
+
+# load_drivers MLX4_CORE-OPTION...
+load_drivers() {
+  modprobe mlx4_core "$@"
+  modprobe mlx4_ib
+  eventually "both ports are active" ports_are_active
+}
+
+# This is stricter than --strict: a driver's own complaint has no stack trace, and counts too. A busy
+# host only makes the kernel remark on its timers.
+check_kernel_is_content() {
+  local complaints
+  complaints=$(dmesg --level=emerg,alert,crit,err,warn | grep -vE 'hrtimer:|clocksource:') || true
+  [[ -z $complaints ]] || fail "the kernel complained:"$'\n'"$complaints"
+}
+
+unload_drivers() {
+  rmmod mlx4_ib mlx4_core
+  [[ -z $(ls /sys/class/infiniband) ]] || fail "a device outlived its driver"
+  check_kernel_is_content
+}
