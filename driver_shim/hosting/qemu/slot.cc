@@ -69,6 +69,7 @@ void Slot::access_bar(proxy::Command command, const proxy::BarAccess& access) {
                      [this](ConstBytes bytes) { answer_ = from_bytes<std::uint64_t>(bytes); });
     return;
   }
+  backplane_.pacer.on_store();
   device_.write_bar(access.address, bytes_of(access.value).first(access.size));
   answer_ = 0;
 }

@@ -33,16 +33,15 @@ load_drivers() {
   eventually "both ports are active" ports_are_active
 }
 
-# This is stricter than --strict: a driver's own complaint has no stack trace, and counts too. A busy
-# host only makes the kernel remark on its timers.
-check_kernel_is_content() {
-  local complaints
-  complaints=$(dmesg --level=emerg,alert,crit,err,warn | grep -vE 'hrtimer:|clocksource:') || true
-  [[ -z $complaints ]] || fail "the kernel complained:"$'\n'"$complaints"
-}
-
+# unload_drivers [EXPECTED-COMPLAINTS]
+# This is stricter than --strict: a driver's own complaint has no stack trace, and counts too. The
+# kernel's remarks on its timers only mean that the host is busy.
 unload_drivers() {
+  local complaints
   rmmod mlx4_ib mlx4_core
   [[ -z $(ls /sys/class/infiniband) ]] || fail "a device outlived its driver"
-  check_kernel_is_content
+  complaints=$(dmesg --level=emerg,alert,crit,err,warn)
+  if [[ -n $complaints ]] && grep -vE "hrtimer:|clocksource:${1:+|$1}" <<<"$complaints"; then
+    fail "the kernel complained"
+  fi
 }

@@ -48,16 +48,28 @@ struct Paced {
 TEST_CASE_METHOD(Paced, "with no timer there is no need to wake") {
   CHECK_FALSE(pacer.begin_idling(wall).has_value());
   pacer.end_idling(wall + 1h);
-  CHECK(simulation.now() == 6min);
+  CHECK(simulation.now() == 1h);
 }
 
 TEST_CASE_METHOD(Paced, "a timer gives the guest ten times as long, however often it calls") {
+  pacer.on_store();
   const Retries timer{simulation.scheduler, 5ms};
   CHECK(pacer.begin_idling(wall) == 50ms);
   for (int spell = 0; spell < 49; ++spell) idle_for(1ms);
   CHECK(timer.expiries == 0);
   idle_for(1ms);
   CHECK(timer.expiries == 1);
+}
+
+TEST_CASE_METHOD(Paced, "two seconds after the last store, time has its usual rate again") {
+  pacer.on_store();
+  const Retries timer{simulation.scheduler, 500ms};
+  CHECK(pacer.begin_idling(wall) == 2300ms);
+  idle_for(2100ms);
+  CHECK(simulation.now() == 300ms);
+  CHECK(pacer.begin_idling(wall) == 200ms);
+  pacer.on_store();
+  CHECK(pacer.begin_idling(wall) == 2s);
 }
 
 TEST_CASE_METHOD(Paced, "a simulator that was held up uses only one retry") {
@@ -70,7 +82,7 @@ TEST_CASE_METHOD(Paced, "an idle spell counts once") {
   idle_for(10ms);
   pacer.end_idling(wall + 1s);
   pacer.work();
-  CHECK(simulation.now() == 1ms);
+  CHECK(simulation.now() == 10ms);
 }
 
 // A receive has no doorbell, so only a timer finds one that is posted late.
