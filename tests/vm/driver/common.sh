@@ -10,6 +10,9 @@ fail() {
 [[ ${HCASIM_VM:-} == 1 ]] || fail "run this under hcasim vm --no-drivers"
 dmesg --clear
 
+# The kernel's remarks on its timers only mean that the host is busy. A script may add to these.
+harmless='hrtimer:|clocksource:'
+
 # eventually WHAT COMMAND...
 eventually() {
   local deadline=$((SECONDS + 180))
@@ -33,15 +36,13 @@ load_drivers() {
   eventually "both ports are active" ports_are_active
 }
 
-# unload_drivers [EXPECTED-COMPLAINTS]
-# This is stricter than --strict: a driver's own complaint has no stack trace, and counts too. The
-# kernel's remarks on its timers only mean that the host is busy.
+# This is stricter than --strict: a driver's own complaint has no stack trace, and counts too.
 unload_drivers() {
   local complaints
   rmmod mlx4_ib mlx4_core
   [[ -z $(ls /sys/class/infiniband) ]] || fail "a device outlived its driver"
   complaints=$(dmesg --level=emerg,alert,crit,err,warn)
-  if [[ -n $complaints ]] && grep -vE "hrtimer:|clocksource:${1:+|$1}" <<<"$complaints"; then
+  if [[ -n $complaints ]] && grep -vE "$harmless" <<<"$complaints"; then
     fail "the kernel complained"
   fi
 }
