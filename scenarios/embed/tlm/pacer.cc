@@ -55,7 +55,7 @@ void Pacer::advance() {
 
   const Time next = scheduler_.next_event();
   if (next == never) return;
-  const sc_core::sc_time now = sc_core::sc_time_stamp();
+  const sc_core::sc_time& now = sc_core::sc_time_stamp();
   const sc_core::sc_time then = std::max(to_kernel(next), now);
   if (then != sc_core::sc_max_time()) due_.notify(then - now);
 }
