@@ -12,7 +12,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
   test_packages=(catch2 librapidcheck-dev tshark gtkwave ibverbs-providers
     rdmacm-utils perftest rdma-core python3-pyverbs iproute2 gdb valgrind man-db chromium
     libxml2-utils python3 python3-jsonschema yq munge slurmctld slurmd slurm-client
-    qemu-system-x86 xz-utils zstd)
+    qemu-system-x86 xz-utils zstd infiniband-diags iputils-ping)
   lint_packages=(clang-format clang-tidy shellcheck jq eslint node-typescript)
 }
 
