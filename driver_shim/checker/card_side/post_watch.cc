@@ -58,12 +58,11 @@ void PostWatch::announce(hca::Qpn qpn, hca::DoorbellPage page, bool blueflame) {
   const hca::QpContext* context = sending_context(engine_, qpn);
   if (context == nullptr) return;
   const SendRingView ring{engine_, *context};
-  const SlotJudge lap{.entries = ring.entries()};
   std::uint32_t& head = heads_[qpn];
   SeenPost post{qpn, page, blueflame, ring.format(), head};
   for (; post.slots.size() < ring.entries(); ++head) {
     std::optional<RawBytes> slot = ring.read(head);
-    if (!slot || !lap.is_ready(head, view(*slot))) break;
+    if (!slot || !is_handed_over(view(*slot), head, ring.entries())) break;
     post.slots.push_back(std::move(*slot));
   }
   posted_.emit(post);

@@ -15,12 +15,16 @@ ConstBytes wqe_in(ConstBytes slot) {
   return slot.first(std::clamp<std::size_t>(size, ControlSegment::size, slot.size()));
 }
 
+bool is_handed_over(ConstBytes slot, std::uint32_t counter, std::uint32_t entries) {
+  return ControlSegment::from(slot).get<ControlSegment::owner>() == owner_bit(counter, entries);
+}
+
 void SlotJudge::report(Flaw flaw, std::uint32_t counter, ConstBytes slot) const {
   witness.report(std::move(flaw), counter % entries, describe_send(format, slot));
 }
 
 bool SlotJudge::is_ready(std::uint32_t counter, ConstBytes slot) const {
-  return ControlSegment::from(slot).get<ControlSegment::owner>() == owner_bit(counter, entries);
+  return is_handed_over(slot, counter, entries);
 }
 
 bool SlotJudge::judge_fresh(std::uint32_t counter, ConstBytes slot, bool was_reset) const {

@@ -8,6 +8,9 @@ namespace hcasim::mlx4::inspection {
 // As much of a slot as its WQE claims.
 ConstBytes wqe_in(ConstBytes slot);
 
+// Whether the slot's owner bit gives it to the card, on the lap of `counter`.
+bool is_handed_over(ConstBytes slot, std::uint32_t counter, std::uint32_t entries);
+
 // How many slots a provider must leave unused, since the card reads ahead.
 constexpr std::uint32_t headroom_slots(std::uint32_t stride) {
   return send_queue_headroom_bytes / stride + 1;
