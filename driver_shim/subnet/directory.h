@@ -3,15 +3,11 @@
 #include <cstdint>
 #include <map>
 
+#include "driver_shim/subnet/defaults.h"
 #include "driver_shim/subnet/mad.h"
 #include "fabric/config.h"
 
 namespace hcasim::subnet {
-
-// As OpenSM has it by default: 4.096 us times two to this power, which is about a second.
-inline constexpr std::uint8_t packet_lifetime = 18;
-// The only one. It is a P_Key without the bit for full membership.
-inline constexpr std::uint16_t default_partition = verbs::default_pkey & 0x7fff;
 
 // What a node with one port says of itself.
 struct Node {

@@ -26,10 +26,10 @@ Member group_record(const Gid& mgid, Lid mlid, std::uint8_t mtu, std::uint8_t ra
   return group;
 }
 
-// The Q_Key and the MTU of 2048 are what OpenSM gives it by default.
 Member broadcast_group(std::uint8_t rate) {
-  Member group = group_record(broadcast_mgid, fabric::first_multicast_lid, 4, rate);
-  group.set<Member::qkey>(0x0b1b);
+  constexpr std::uint8_t mtu_2048 = 4;
+  Member group = group_record(broadcast_mgid, fabric::first_multicast_lid, mtu_2048, rate);
+  group.set<Member::qkey>(broadcast_qkey);
   return group;
 }
 

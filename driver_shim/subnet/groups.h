@@ -11,11 +11,6 @@
 
 namespace hcasim::subnet {
 
-// IPoIB's broadcast group in the default partition (RFC 4391), which only an administrator makes.
-inline constexpr Gid broadcast_mgid{0xff12'401b'ffff'0000, 0xffff'ffff};
-// The upper half of a link-local MGID that the administrator has chosen.
-inline constexpr std::uint64_t assigned_mgid_prefix = 0xff12'a01b'fe80'0000;
-
 // The multicast groups and their members. A full member's join makes a group, which lasts until
 // its last full member leaves.
 class Groups {

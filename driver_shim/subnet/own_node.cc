@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <string_view>
 
+#include "models/mlx4/firmware/link_info.h"
+
 namespace hcasim::subnet {
 namespace {
 
@@ -12,7 +14,6 @@ using mlx4::SubnetAttribute;
 
 constexpr SubnetAttribute sm_info_attribute{0x20};
 constexpr std::uint32_t is_sm = 1U << 1;  // among a port's capabilities
-constexpr std::uint8_t mtu_4096 = 5;
 
 struct SmInfo : sim::Layout<SmInfo, 24> {
   static constexpr std::uint8_t master = 3;
@@ -36,24 +37,14 @@ NodeInfo own_info(Lid lid) {
 }
 
 PortInfo own_port(Lid lid, fabric::LinkKind link) {
-  PortInfo port;
+  PortInfo port = mlx4::link_info(link);
   port.set<PortInfo::gid_prefix>(verbs::default_subnet_prefix);
   port.set<PortInfo::lid>(lid);
   port.set<PortInfo::sm_lid>(lid);
   port.set<PortInfo::capabilities>(is_sm);
-  port.set<PortInfo::local_port>(verbs::first_port);
   port.set<PortInfo::state>(PortInfo::active);
   port.set<PortInfo::physical_state>(PortInfo::link_up);
-  port.set<PortInfo::width>(PortInfo::four_lanes);
-  port.set<PortInfo::speed>(link == fabric::LinkKind::sdr   ? 1
-                            : link == fabric::LinkKind::ddr ? 2
-                                                            : 4);
   port.set<PortInfo::has_extended_speeds>(true);
-  port.set<PortInfo::extended_speed>(link == fabric::LinkKind::fdr ? 1 : 0);
-  port.set<PortInfo::active_mtu>(mtu_4096);
-  port.set<PortInfo::max_mtu>(mtu_4096);
-  port.set<PortInfo::vl_capability>(1);
-  port.set<PortInfo::guids>(1);
   port.set<PortInfo::subnet_timeout>(packet_lifetime);
   return port;
 }

@@ -7,6 +7,7 @@ target_sources(hcasim_models PRIVATE
   firmware/firmware.cc
   firmware/group_commands.cc
   firmware/key_commands.cc
+  firmware/link_info.cc
   firmware/performance_agent.cc
   firmware/port_commands.cc
   firmware/qp_commands.cc

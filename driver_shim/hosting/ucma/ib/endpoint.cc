@@ -7,6 +7,7 @@
 #include "driver_shim/hosting/ucma/ib/events.h"
 #include "driver_shim/hosting/ucma/parameters.h"
 #include "driver_shim/hosting/uverbs/marshal.h"
+#include "driver_shim/subnet/defaults.h"
 
 namespace hcasim::hosting::ucma::ib {
 namespace {
@@ -16,9 +17,8 @@ using verbs::QpState;
 using verbs::Service;
 
 constexpr std::uint32_t rdma_cm_qkey = 0x0123'4567;
-constexpr std::uint32_t ipoib_qkey = 0x0b1b;
 // There and back. Stale packets have gone by then, so it is the length of the time-wait too.
-constexpr std::uint8_t ack_timeout = packet_life_time + 1;
+constexpr std::uint8_t ack_timeout = subnet::packet_lifetime + 1;
 constexpr Time time_wait = std::chrono::nanoseconds{4096LL << ack_timeout};
 
 std::optional<Service> active_service(QpType type) {
@@ -55,7 +55,7 @@ const Port* Endpoint::peer() const {
 }
 
 std::uint32_t Endpoint::qkey() const {
-  return terms_.space == cm::PortSpace::ipoib ? ipoib_qkey : rdma_cm_qkey;
+  return terms_.space == cm::PortSpace::ipoib ? subnet::broadcast_qkey : rdma_cm_qkey;
 }
 
 void Endpoint::describe(rdma_ucm_query_route_resp& route) const {

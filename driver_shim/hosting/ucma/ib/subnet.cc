@@ -3,13 +3,12 @@
 #include <algorithm>
 
 #include "driver_shim/hosting/uverbs/marshal.h"
+#include "driver_shim/subnet/defaults.h"
 
 namespace hcasim::hosting::ucma::ib {
 namespace {
 
 constexpr std::size_t first_multicast_lid = 0xc000;
-// A link-local group that the administrator has named.
-constexpr std::uint64_t assigned_prefix = 0xff12'a01b'fe80'0000;
 
 // RFC 4391's mapping, except that rdma_cm's UDP space has a signature of its own.
 verbs::Gid group_gid(const cm::Ip& ip, cm::PortSpace space) {
@@ -32,8 +31,8 @@ const Port* Subnet::port_at(const SocketAddress& address) const {
 
 Result<verbs::Path> Subnet::path_to_group(const SocketAddress& group, cm::PortSpace space) {
   const auto unused = static_cast<verbs::Lid>(first_multicast_lid + groups_.size());
-  const verbs::Gid gid =
-      group.ip.is_any() ? verbs::Gid{assigned_prefix, raw(unused)} : group_gid(group.ip, space);
+  const verbs::Gid gid = group.ip.is_any() ? verbs::Gid{subnet::assigned_mgid_prefix, raw(unused)}
+                                           : group_gid(group.ip, space);
   if (!groups_.contains(gid) && !verbs::is_multicast(unused)) return Errno::enomem;
   return verbs::Path{.dlid = groups_.try_emplace(gid, unused).first->second,
                      .grh = verbs::GlobalRoute{gid}};
@@ -54,7 +53,7 @@ ib_user_path_rec path_record(const Port& from, const Port& to) {
                         .numb_path = 1,
                         .mtu_selector = exactly,
                         .packet_life_time_selector = exactly,
-                        .packet_life_time = packet_life_time};
+                        .packet_life_time = subnet::packet_lifetime};
   uverbs::store_gid(verbs::gid_of(to.attributes.lid), path.dgid);
   uverbs::store_gid(verbs::gid_of(from.attributes.lid), path.sgid);
   return path;

@@ -9,9 +9,6 @@
 
 namespace hcasim::hosting::ucma::ib {
 
-// As OpenSM has it by default: 4.096 us times two to this power, which is about a second.
-inline constexpr std::uint8_t packet_life_time = 18;
-
 struct Port {
   std::uint64_t node_guid = 0;
   verbs::PortAttributes attributes;
