@@ -107,7 +107,7 @@ TEST_CASE_METHOD(Hosts, "an RDMA write with an immediate takes a receive", "[ib]
   link.requester.sent(id, IBV_WC_RDMA_WRITE);
 }
 
-TEST_CASE_METHOD(Hosts, "a region may be given addresses that start at zero") {
+TEST_CASE_METHOD(Hosts, "a region may be given addresses that start at zero", "[iova]") {
   Link link{*this};
   const Slice slice = server.at(8192, 6000);
   const Owned<ibv_mr> region = own(ibv_reg_mr_iova2(
