@@ -18,6 +18,7 @@ std::uint8_t speed_code(LinkKind link) {
 PortInfo link_info(LinkKind link) {
   const std::uint8_t speed = speed_code(link);
   const auto and_slower = static_cast<std::uint8_t>(2 * speed - 1);
+  const std::uint8_t extended_speed = link == LinkKind::fdr ? 1 : 0;
   PortInfo info;
   info.set<PortInfo::local_port>(only_port);
   info.set<PortInfo::widths_supported>(PortInfo::one_lane | PortInfo::four_lanes);
@@ -26,7 +27,9 @@ PortInfo link_info(LinkKind link) {
   info.set<PortInfo::speeds_supported>(and_slower);
   info.set<PortInfo::speeds_enabled>(and_slower);
   info.set<PortInfo::speed>(speed);
-  info.set<PortInfo::extended_speed>(link == LinkKind::fdr ? 1 : 0);
+  info.set<PortInfo::extended_speeds_supported>(extended_speed);
+  info.set<PortInfo::extended_speeds_enabled>(extended_speed);
+  info.set<PortInfo::extended_speed>(extended_speed);
   info.set<PortInfo::physical_state_when_down>(PortInfo::polling);
   info.set<PortInfo::active_mtu>(mtu_code(4096));
   info.set<PortInfo::max_mtu>(mtu_code(4096));

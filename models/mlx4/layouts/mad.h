@@ -137,6 +137,8 @@ struct PortInfo : sim::Layout<PortInfo, 64> {
   using client_reregister = Byte<bool, 51, 7, 7>;
   using subnet_timeout = Byte<std::uint8_t, 51, 4, 0>;
   using extended_speed = Byte<std::uint8_t, 62, 7, 4>;  // 1 FDR
+  using extended_speeds_supported = Byte<std::uint8_t, 62, 3, 0>;
+  using extended_speeds_enabled = Byte<std::uint8_t, 63, 4, 0>;
 };
 
 struct ExtendedPortInfo : sim::Layout<ExtendedPortInfo, 64> {

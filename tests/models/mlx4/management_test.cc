@@ -23,7 +23,7 @@ TEST_CASE_METHOD(Managed, "MAD_IFC describes the node and its port") {
                                   1, 0x00801003, 1, 0x010002c9});
   CHECK(get(1, 0x15, 16, 1) == Words{0, 0, 0xfe800000, 0, 0x00010001, 0x4000, 0, 0x01030302,
                                      0x74520047, 0x50100000, 0x00050010, 0, 0x00008012, 0, 0,
-                                     0x00001000});
+                                     0x00001101});
   CHECK(get(1, 0x14, 3) == Words{0x0002c903, 1, 0});
   CHECK(get(1, 0x16, 1) == Words{0xffff0000});
   CHECK(get(1, 0x16, 1, 1) == Words{0});
