@@ -3,13 +3,10 @@
 namespace hcasim::subnet {
 namespace {
 
-using mlx4::PortInfo;
-using mlx4::SubnetAttribute;
-
 Mad smp(Method method, SubnetAttribute attribute) {
   Mad mad;
   mad.set<Mad::base_version>(1);
-  mad.set<Mad::management_class>(mlx4::MadClass::subnet);
+  mad.set<Mad::management_class>(MadClass::subnet);
   mad.set<Mad::class_version>(1);
   mad.set<Mad::method>(raw(method));
   mad.set<Mad::subnet_attribute>(attribute);
@@ -35,10 +32,10 @@ std::optional<Mad> Activation::after(const Mad& response) {
 
   switch (response.get<Mad::subnet_attribute>()) {
     case SubnetAttribute::node_info:
-      node_.info = response.data<mlx4::NodeInfo>();
+      node_.info = response.data<NodeInfo>();
       return smp(Method::get, SubnetAttribute::node_description);
     case SubnetAttribute::node_description:
-      node_.description = response.data<mlx4::NodeDescription>();
+      node_.description = response.data<NodeDescription>();
       return smp(Method::get, SubnetAttribute::port_info);
     case SubnetAttribute::port_info: node_.port = response.data<PortInfo>(); return next_change();
     default: return start();

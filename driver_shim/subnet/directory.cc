@@ -5,7 +5,7 @@
 namespace hcasim::subnet {
 
 Gid Node::gid() const {
-  return {port.get<mlx4::PortInfo::gid_prefix>(), info.get<mlx4::NodeInfo::port_guid>()};
+  return {port.get<PortInfo::gid_prefix>(), info.get<NodeInfo::port_guid>()};
 }
 
 const Node* Directory::find(const Gid& gid) const {

@@ -11,13 +11,13 @@ namespace hcasim::subnet {
 
 // What a node with one port says of itself.
 struct Node {
-  Lid lid() const { return port.get<mlx4::PortInfo::lid>(); }
+  Lid lid() const { return port.get<PortInfo::lid>(); }
   Gid gid() const;
-  std::uint8_t mtu() const { return port.get<mlx4::PortInfo::active_mtu>(); }
+  std::uint8_t mtu() const { return port.get<PortInfo::active_mtu>(); }
 
-  mlx4::NodeInfo info;
-  mlx4::NodeDescription description;
-  mlx4::PortInfo port;
+  NodeInfo info;
+  NodeDescription description;
+  PortInfo port;
 };
 
 // The subnet, as far as the manager has set it up.

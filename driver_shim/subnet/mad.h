@@ -3,16 +3,22 @@
 #include <cstdint>
 
 #include "driver_shim/verbs/addressing.h"
-#include "models/mlx4/layouts/mad.h"
+#include "fabric/ib/mad.h"
 
 // The methods and statuses of management datagrams, and the subnet administrator's header.
 namespace hcasim::subnet {
 
-using mlx4::Mad;
+using fabric::ib::ClassPortInfo;
+using fabric::ib::Mad;
+using fabric::ib::MadClass;
+using fabric::ib::NodeDescription;
+using fabric::ib::NodeInfo;
+using fabric::ib::PortInfo;
+using fabric::ib::SubnetAttribute;
 using verbs::Gid;
 using verbs::Lid;
 
-inline constexpr mlx4::MadClass administration_class{0x03};
+inline constexpr MadClass administration_class{0x03};
 
 enum class Method : std::uint8_t {
   get = 0x01,

@@ -45,7 +45,7 @@ void Manager::receive(const Peer& from, const Mad& mad) {
     for (const Mad& response : administrator_.answer(from.lid, mad)) endpoint_.send(from, response);
     return;
   }
-  if (mad.get<Mad::management_class>() != mlx4::MadClass::subnet) return;
+  if (mad.get<Mad::management_class>() != MadClass::subnet) return;
   if (mad.get<Mad::response>()) on_response(mad);
   if (wants_response(mad)) endpoint_.send(from, answer_own_smp(own_node_, mad));
 }

@@ -8,10 +8,6 @@
 namespace hcasim::subnet {
 namespace {
 
-using mlx4::NodeInfo;
-using mlx4::PortInfo;
-using mlx4::SubnetAttribute;
-
 constexpr SubnetAttribute sm_info_attribute{0x20};
 constexpr std::uint32_t is_sm = 1U << 1;  // among a port's capabilities
 

@@ -96,10 +96,10 @@ struct NodeRecord : sim::Layout<NodeRecord, 108> {
   using local_port = Component<Byte<std::uint8_t, 40>, 12>;
   using vendor_id = Component<Bits<std::uint32_t, 40, 23, 0>, 13>;
 
-  ConstBytes description() const { return ConstBytes{bytes}.last(mlx4::NodeDescription::size); }
+  ConstBytes description() const { return ConstBytes{bytes}.last(NodeDescription::size); }
 };
 
-struct SaClassPortInfo : sim::Layout<SaClassPortInfo, mlx4::ClassPortInfo::size> {
+struct SaClassPortInfo : sim::Layout<SaClassPortInfo, ClassPortInfo::size> {
   using base_version = Byte<std::uint8_t, 0>;
   using class_version = Byte<std::uint8_t, 1>;
   using has_multicast = Half<bool, 2, 9, 9>;

@@ -11,8 +11,6 @@ namespace hcasim::subnet {
 
 // A port with a subnet management agent, which keeps whatever else it receives.
 struct AgentPort {
-  using PortInfo = mlx4::PortInfo;
-
   AgentPort(sim::Simulation& simulation, fabric::Port& port)
       : endpoint{simulation, port, [this](const Peer& from, const Mad& mad) { take(from, mad); }} {
     reset();
@@ -36,10 +34,10 @@ struct AgentPort {
     Mad response = response_to(mad, Status::success);
     if (method_of(mad) == Method::set && !set(mad.data<PortInfo>()))
       response.set<Mad::status>(0x1c);
-    const mlx4::SubnetAttribute attribute = mad.get<Mad::subnet_attribute>();
-    if (attribute == mlx4::SubnetAttribute::node_info) response.set_data(node.info);
-    if (attribute == mlx4::SubnetAttribute::node_description) response.set_data(node.description);
-    if (attribute == mlx4::SubnetAttribute::port_info) response.set_data(node.port);
+    const SubnetAttribute attribute = mad.get<Mad::subnet_attribute>();
+    if (attribute == SubnetAttribute::node_info) response.set_data(node.info);
+    if (attribute == SubnetAttribute::node_description) response.set_data(node.description);
+    if (attribute == SubnetAttribute::port_info) response.set_data(node.port);
     if (requests != lost_response) endpoint.send(from, response);
   }
 

@@ -4,8 +4,6 @@
 namespace hcasim::subnet {
 namespace {
 
-using mlx4::PortInfo;
-
 constexpr Time long_enough = std::chrono::seconds{200};
 
 TEST_CASE_METHOD(ManagedBench, "a port whose link comes up is made active, and then all is quiet") {
@@ -67,7 +65,7 @@ TEST_CASE_METHOD(ManagedBench, "the manager gives up on a deaf port, and on one 
 
 TEST_CASE_METHOD(ManagedBench, "the manager's own port can be asked, but not changed") {
   Mad request = Activation::start();
-  request.set<Mad::subnet_attribute>(mlx4::SubnetAttribute::port_info);
+  request.set<Mad::subnet_attribute>(SubnetAttribute::port_info);
   const auto answer = [&] { return send(Interface::subnet_management, request).at(0); };
   CHECK(answer().data<PortInfo>().get<PortInfo::lid>() == manager_lid);
   request.set<Mad::method>(raw(Method::set));

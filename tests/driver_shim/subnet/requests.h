@@ -89,11 +89,11 @@ inline Query<Member> founding(Lid port, const Gid& mgid, std::uint8_t state = jo
 
 inline Node node_at(Lid lid, std::uint8_t mtu = 5) {
   Node node;
-  node.info.set<mlx4::NodeInfo::port_guid>(verbs::guid_of(lid));
+  node.info.set<NodeInfo::port_guid>(verbs::guid_of(lid));
   node.description.bytes[0] = static_cast<std::uint8_t>('0' + raw(lid));
-  node.port.set<mlx4::PortInfo::gid_prefix>(verbs::default_subnet_prefix);
-  node.port.set<mlx4::PortInfo::lid>(lid);
-  node.port.set<mlx4::PortInfo::active_mtu>(mtu);
+  node.port.set<PortInfo::gid_prefix>(verbs::default_subnet_prefix);
+  node.port.set<PortInfo::lid>(lid);
+  node.port.set<PortInfo::active_mtu>(mtu);
   return node;
 }
 
