@@ -1,7 +1,6 @@
 #include "driver_shim/mlx4/provider/cq.h"
 
 #include <bit>
-#include <vector>
 
 #include "driver_shim/mlx4/provider/context.h"
 #include "driver_shim/mlx4/provider/qp.h"
@@ -63,43 +62,30 @@ bool is_xrc_receive(const Cqe& cqe) {
 }  // namespace
 
 Cq::Cq(Context& context, hca::Cqn cqn, const verbs::CqSpec& spec)
-    : verbs::Cq{context, cqn},
+    : mellanox::Cq<Cqe>{context,
+                        context.watcher(),
+                        cqn,
+                        {spec.buffer, spec.entries, context.info().cqe_bytes}},
       context_{context},
-      buffer_{spec.buffer},
       record_address_{spec.doorbell_record},
-      entries_{spec.entries},
-      entry_bytes_{context.info().cqe_bytes},
-      timestamps_{spec.timestamps} {
-  watch();
+      timestamps_{spec.timestamps} {}
+
+bool Cq::is_ready(std::uint32_t counter) const {
+  const Cqe cqe = read(counter);
+  return cqe.get<Cqe::owner>() == owner_bit(counter, ring().entries) &&
+         cqe.get<Cqe::opcode>() != Cqe::resize_opcode;
 }
 
-void Cq::watch() {
-  context_.watcher().watch(buffer_, buffer_bytes(), [this](Time now) { on_written(now); });
-}
-
-void Cq::release_memory() {
-  context_.watcher().unwatch(buffer_, buffer_bytes());
-  context_.memory().release(buffer_, buffer_bytes());
-}
-
-// This stands for a CPU that spins on the next entry's owner bit.
-void Cq::on_written(Time now) {
-  const std::size_t before = landed_at_.size();
-  while (landed_at_.size() < entries_) {
-    const auto counter = static_cast<std::uint32_t>(consumed_ + landed_at_.size());
-    const Cqe cqe = read(counter);
-    if (cqe.get<Cqe::owner>() != owner_bit(counter, entries_)) break;
-    if (cqe.get<Cqe::opcode>() == Cqe::resize_opcode) break;
-    landed_at_.push(now);
-  }
-  if (landed_at_.size() != before) context_.activity().notify();
+void Cq::put_unread(std::uint32_t counter, Cqe cqe) {
+  cqe.set<Cqe::owner>(owner_bit(counter, ring().entries));
+  write(counter, cqe);
 }
 
 std::optional<Completion> Cq::take_completion() {
-  if (landed_at_.empty()) return std::nullopt;
-  const Cqe cqe = read(consumed_);
+  if (!has_completion()) return std::nullopt;
+  const Cqe cqe = read(consumed());
   Completion completion = parse(cqe);
-  completion.visible_at = landed_at_.front();
+  completion.visible_at = oldest_landed_at();
   if (timestamps_ && completion.status == hca::Status::success) {
     completion.source_lid = {};
     completion.timestamp =
@@ -128,27 +114,17 @@ bool Cq::retire(const Cqe& cqe, Completion& completion) {
 verbs::Errno Cq::move_ring(std::uint32_t capacity) {
   if (capacity == 0 || capacity > context_.attributes().max_cqe) return Errno::einval;
   const std::uint32_t entries = std::bit_ceil(capacity + 1);
-  if (entries == entries_) return Errno::ok;
-  if (entries <= landed_at_.size()) return Errno::einval;
-  const std::uint64_t bytes = std::uint64_t{entries} * entry_bytes_;
-  const host::VirtualAddress buffer = context_.memory().allocate(bytes);
-  const Errno outcome = context_.resize_cq(number(), entries, buffer);
+  if (entries == ring().entries) return Errno::ok;
+  if (entries <= unread()) return Errno::einval;
+  mellanox::CqRing resized{.entries = entries, .slot_bytes = ring().slot_bytes};
+  resized.buffer = context_.memory().allocate(resized.bytes());
+  const Errno outcome = context_.resize_cq(number(), entries, resized.buffer);
   if (outcome != Errno::ok) {
-    context_.memory().release(buffer, bytes);
+    context_.memory().release(resized.buffer, resized.bytes());
     return outcome;
   }
-  std::vector<Cqe> held;
-  for (std::uint32_t place = 0; place < landed_at_.size(); ++place) {
-    held.push_back(read(consumed_ + place));
-  }
-  release_memory();
-  buffer_ = buffer;
-  entries_ = entries;
-  std::uint32_t counter = ++consumed_;
-  for (const Cqe& cqe : held) write(counter++, cqe);
+  move_to(resized, consumed() + 1);
   publish_index();
-  watch();
-  on_written(sim::now());
   return Errno::ok;
 }
 
@@ -168,17 +144,7 @@ void Cq::purge(hca::Srqn srqn) {
 }
 
 void Cq::purge_if(const std::function<bool(const Cqe&)>& drop) {
-  std::uint32_t dropped = 0;
-  for (auto place = static_cast<std::uint32_t>(landed_at_.size()); place-- > 0;) {
-    const Cqe cqe = read(consumed_ + place);
-    if (drop(cqe)) {
-      ++dropped;
-    } else if (dropped != 0) {
-      write(consumed_ + place + dropped, cqe);
-      landed_at_[place + dropped] = landed_at_[place];
-    }
-  }
-  for (; dropped != 0; --dropped) consume();
+  for (std::uint32_t dropped = close_up(drop); dropped != 0; --dropped) consume();
 }
 
 void Cq::request_event(bool solicited_only, std::uint32_t events) {
@@ -186,41 +152,24 @@ void Cq::request_event(bool solicited_only, std::uint32_t events) {
   const ArmCommand command = solicited_only ? ArmCommand::solicited : ArmCommand::any;
   record_.set<CqDoorbellRecord::arm_sequence>(sequence);
   record_.set<CqDoorbellRecord::arm_command>(command);
-  record_.set<CqDoorbellRecord::arm_index>(consumed_ & index_mask);
+  record_.set<CqDoorbellRecord::arm_index>(consumed() & index_mask);
   context_.memory().write(record_address_, record_.bytes);
 
   CqDoorbell doorbell;
   doorbell.set<CqDoorbell::sequence>(sequence);
   doorbell.set<CqDoorbell::command>(command);
   doorbell.set<CqDoorbell::cqn>(number());
-  doorbell.set<CqDoorbell::consumer_index>(consumed_ & index_mask);
+  doorbell.set<CqDoorbell::consumer_index>(consumed() & index_mask);
   context_.doorbells().arm(doorbell);
 }
 
-// A CQE ends its slot.
-host::VirtualAddress Cq::address_of(std::uint32_t counter) const {
-  return buffer_ + (std::uint64_t{counter % entries_ + 1} * entry_bytes_ - Cqe::size);
-}
-
-Cqe Cq::read(std::uint32_t counter) const {
-  Cqe cqe;
-  context_.memory().read(address_of(counter), cqe.bytes);
-  return cqe;
-}
-
-void Cq::write(std::uint32_t counter, Cqe cqe) {
-  cqe.set<Cqe::owner>(owner_bit(counter, entries_));
-  context_.memory().write(address_of(counter), cqe.bytes);
-}
-
 void Cq::consume() {
-  landed_at_.pop();
-  ++consumed_;
+  advance();
   publish_index();
 }
 
 void Cq::publish_index() {
-  record_.set<CqDoorbellRecord::consumer_index>(consumed_ & index_mask);
+  record_.set<CqDoorbellRecord::consumer_index>(consumed() & index_mask);
   context_.memory().write(record_address_, record_.bytes);
 }
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <bit>
-#include <vector>
 
 #include "driver_shim/mellanox/work_requests.h"
 #include "driver_shim/mthca/provider/qp.h"
@@ -57,46 +56,25 @@ host::VirtualAddress Cq::allocate_ring(host::SimulatedAddressSpace& memory, std:
 }
 
 Cq::Cq(Context& context, hca::Cqn cqn, const verbs::CqSpec& spec)
-    : verbs::Cq{context, cqn},
+    : mellanox::Cq<Cqe>{context, context.watcher(), cqn, {spec.buffer, spec.entries, Cqe::size}},
       context_{context},
-      buffer_{spec.buffer},
       consumer_record_{spec.doorbell_record},
-      arm_record_{context.allocate_record()},
-      entries_{spec.entries} {
+      arm_record_{context.allocate_record()} {
   context_.write_record(consumer_record_, RecordType::cq_consumer, raw(cqn), 0);
   context_.write_record(arm_record_, RecordType::cq_arm, raw(cqn), 0);
-  watch();
-}
-
-void Cq::watch() {
-  context_.watcher().watch(buffer_, ring_bytes(entries_), [this](Time now) { on_written(now); });
 }
 
 std::optional<host::VirtualAddress> Cq::arm_record() const {
   return context_.is_tavor() ? std::nullopt : std::optional{arm_record_};
 }
 
-void Cq::release_memory() {
-  context_.watcher().unwatch(buffer_, ring_bytes(entries_));
-  context_.memory().release(buffer_, ring_bytes(entries_));
-}
-
-// This stands for a CPU that spins on the next entry's owner bit.
-void Cq::on_written(Time now) {
-  const std::size_t before = landed_at_.size();
-  while (landed_at_.size() < entries_) {
-    const auto counter = static_cast<std::uint32_t>(consumed_ + landed_at_.size());
-    if (read(counter).get<Cqe::hardware_owns>()) break;
-    landed_at_.push(now);
-  }
-  if (landed_at_.size() != before) context_.activity().notify();
-}
+bool Cq::is_ready(std::uint32_t counter) const { return !read(counter).get<Cqe::hardware_owns>(); }
 
 std::optional<Completion> Cq::take_completion() {
-  if (landed_at_.empty()) return std::nullopt;
-  const Cqe cqe = read(consumed_);
+  if (!has_completion()) return std::nullopt;
+  const Cqe cqe = read(consumed());
   Completion completion = parse(cqe);
-  completion.visible_at = landed_at_.front();
+  completion.visible_at = oldest_landed_at();
   Qp* const qp = context_.qp(completion.qpn);
   if (qp == nullptr || !qp->retire(cqe.wqe_address(), completion)) {
     consume(1);
@@ -121,19 +99,19 @@ bool Cq::expand_flush(Cqe cqe, const Qp& qp) {
   }
   cqe.set<Cqe::wqe>(link->next_address() | link->get<NextSegment::next_units>());
   cqe.set<Cqe::syndrome>(mellanox::Syndrome::flushed);
-  write(consumed_, cqe);
+  write(consumed(), cqe);
   return true;
 }
 
 void Cq::consume(std::uint32_t count) {
   if (count == 0) return;
-  for (std::uint32_t freed = 0; freed < count; ++freed, ++consumed_) {
-    Cqe cqe = read(consumed_);
+  for (std::uint32_t freed = 0; freed < count; ++freed) {
+    Cqe cqe = read(consumed());
     cqe.set<Cqe::hardware_owns>(true);
-    write(consumed_, cqe);
-    landed_at_.pop();
+    write(consumed(), cqe);
+    advance();
   }
-  context_.write_record(consumer_record_, RecordType::cq_consumer, raw(number()), consumed_);
+  context_.write_record(consumer_record_, RecordType::cq_consumer, raw(number()), consumed());
   if (!context_.is_tavor()) return;
   CqDoorbell doorbell;
   doorbell.set<CqDoorbell::tavor_command>(TavorCqCommand::advance);
@@ -145,40 +123,27 @@ void Cq::consume(std::uint32_t count) {
 Errno Cq::move_ring(std::uint32_t capacity) {
   if (capacity == 0 || capacity > context_.attributes().max_cqe) return Errno::einval;
   const std::uint32_t entries = std::bit_ceil(capacity + 1);
-  if (entries == entries_) return Errno::ok;
+  if (entries == ring().entries) return Errno::ok;
   const host::VirtualAddress buffer = allocate_ring(context_.memory(), entries);
   const Errno outcome = context_.resize_cq(number(), entries, buffer);
   if (outcome != Errno::ok) {
     context_.memory().release(buffer, ring_bytes(entries));
     return outcome;
   }
-  const auto unread = static_cast<std::uint32_t>(landed_at_.size());
-  std::vector<Cqe> held;
-  for (std::uint32_t place = 0; place < unread; ++place) held.push_back(read(consumed_ + place));
   // Tavor knows its producer index only modulo the old size.
-  if (context_.is_tavor()) consumed_ = (consumed_ + unread) % entries_ - unread;
-  release_memory();
-  buffer_ = buffer;
-  entries_ = entries;
-  for (std::uint32_t place = 0; place < unread; ++place) write(consumed_ + place, held[place]);
-  watch();
-  on_written(sim::now());
+  const std::uint32_t first =
+      context_.is_tavor() ? (consumed() + unread()) % ring().entries - unread() : consumed();
+  move_to({buffer, entries, Cqe::size}, first);
   return Errno::ok;
 }
 
 // A dropped receive gives its slot back to the SRQ that it came from.
 void Cq::purge(const Qp& qp) {
-  std::uint32_t dropped = 0;
-  for (auto place = static_cast<std::uint32_t>(landed_at_.size()); place-- > 0;) {
-    const Cqe cqe = read(consumed_ + place);
-    if (cqe.get<Cqe::qpn>() == qp.number()) {
-      if (qp.srq() != nullptr && !cqe.is_send()) qp.srq()->retire(cqe.wqe_address());
-      ++dropped;
-    } else {
-      write(consumed_ + place + dropped, cqe);
-      landed_at_[place + dropped] = landed_at_[place];
-    }
-  }
+  const std::uint32_t dropped = close_up([&qp](const Cqe& cqe) {
+    if (cqe.get<Cqe::qpn>() != qp.number()) return false;
+    if (qp.srq() != nullptr && !cqe.is_send()) qp.srq()->retire(cqe.wqe_address());
+    return true;
+  });
   consume(dropped);
 }
 
@@ -196,22 +161,12 @@ void Cq::request_event(bool solicited_only, std::uint32_t events) {
   DoorbellRecord record;
   record.set<DoorbellRecord::arm_sequence>(sequence);
   record.set<DoorbellRecord::arm_command>(command);
-  context_.write_record(arm_record_, RecordType::cq_arm, raw(number()), consumed_, record);
+  context_.write_record(arm_record_, RecordType::cq_arm, raw(number()), consumed(), record);
 
   doorbell.set<CqDoorbell::arbel_sequence>(sequence);
   doorbell.set<CqDoorbell::arbel_command>(command);
-  doorbell.set<CqDoorbell::parameter>(consumed_);
+  doorbell.set<CqDoorbell::parameter>(consumed());
   context_.ring(doorbell);
-}
-
-Cqe Cq::read(std::uint32_t counter) const {
-  Cqe cqe;
-  context_.memory().read(address_of(counter), cqe.bytes);
-  return cqe;
-}
-
-void Cq::write(std::uint32_t counter, const Cqe& cqe) {
-  context_.memory().write(address_of(counter), cqe.bytes);
 }
 
 }  // namespace hcasim::mthca::provider
