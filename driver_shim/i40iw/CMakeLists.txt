@@ -1,5 +1,6 @@
 target_sources(hcasim_driver_shim PRIVATE
   abi.cc
+  driver/calls.cc
   driver/core.cc
   driver/cqs.cc
   driver/description.cc
