@@ -12,6 +12,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "driver_shim/hosting/passed_descriptor.h"
 #include "driver_shim/hosting/preload/memory_keeper.h"
 #include "driver_shim/hosting/preload/reports.h"
 #include "driver_shim/hosting/preload/run.h"
@@ -41,26 +42,13 @@ constinit thread_local Connection* own_connection = nullptr;
 constinit pthread_key_t thread_end_key = 0;
 constinit pid_t connected_process = 0;
 
-union DescriptorSpace {
-  cmsghdr header;
-  std::array<char, CMSG_SPACE(sizeof(int))> bytes;
-};
-
 void send_message(int socket, const protocol::Request& request, std::span<const std::byte> payload,
                   int descriptor = -1) {
   std::array parts{iovec{const_cast<protocol::Request*>(&request), sizeof request},
                    iovec{const_cast<std::byte*>(payload.data()), payload.size()}};
   msghdr message{.msg_iov = parts.data(), .msg_iovlen = parts.size()};
-  DescriptorSpace space{.bytes = {}};
-  if (descriptor >= 0) {
-    message.msg_control = &space;
-    message.msg_controllen = sizeof space;
-    cmsghdr* header = CMSG_FIRSTHDR(&message);
-    header->cmsg_len = CMSG_LEN(sizeof descriptor);
-    header->cmsg_level = SOL_SOCKET;
-    header->cmsg_type = SCM_RIGHTS;
-    std::memcpy(CMSG_DATA(header), &descriptor, sizeof descriptor);
-  }
+  DescriptorSpace space;
+  if (descriptor >= 0) attach_descriptor(message, space, descriptor);
   while (syscall(SYS_sendmsg, socket, &message, MSG_NOSIGNAL) < 0) {
     if (errno != EINTR) give_up("the simulator has gone");
   }
@@ -84,7 +72,7 @@ Answer receive_answer(int socket) {
   const std::size_t size = peek_reply(socket, reply);
   auto* destination = reinterpret_cast<std::byte*>(reply.address);
   std::array parts{iovec{&reply, sizeof reply}, iovec{destination, size}};
-  DescriptorSpace space{.bytes = {}};
+  DescriptorSpace space;
   msghdr message{.msg_iov = parts.data(),
                  .msg_iovlen = size > 0 ? 2U : 1U,
                  .msg_control = &space,
@@ -93,8 +81,8 @@ Answer receive_answer(int socket) {
     // An address beyond user space is refused before the message is taken.
     syscall(SYS_recvfrom, socket, &reply, sizeof reply, MSG_DONTWAIT, nullptr, nullptr);
     reply.error = EFAULT;
-  } else if (const cmsghdr* header = CMSG_FIRSTHDR(&message)) {
-    std::memcpy(&answer.descriptor, CMSG_DATA(header), sizeof(int));
+  } else if (const int descriptor = attached_descriptor(message); descriptor >= 0) {
+    answer.descriptor = descriptor;
     if (reply.descriptor_offset + sizeof(int) <= size) {
       std::memcpy(destination + reply.descriptor_offset, &answer.descriptor, sizeof(int));
     }

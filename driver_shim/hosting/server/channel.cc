@@ -6,7 +6,8 @@
 #include <sys/un.h>
 
 #include <array>
-#include <cstring>
+
+#include "driver_shim/hosting/passed_descriptor.h"
 
 namespace hcasim::hosting {
 namespace {
@@ -14,33 +15,11 @@ namespace {
 // Asio's own sockets would survive exec, and cannot carry descriptors.
 constexpr int socket_flags = SOCK_CLOEXEC | SOCK_NONBLOCK;
 
-struct alignas(cmsghdr) OneDescriptor {
-  std::array<char, CMSG_SPACE(sizeof(int))> bytes{};
-};
-
 pid_t peer_of(int socket) {
   ucred peer{};
   socklen_t size = sizeof peer;
   ::getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size);
   return peer.pid;
-}
-
-Descriptor attached_to(const msghdr& message) {
-  const cmsghdr* rights = CMSG_FIRSTHDR(&message);
-  if (rights == nullptr || rights->cmsg_type != SCM_RIGHTS) return {};
-  int number = -1;
-  std::memcpy(&number, CMSG_DATA(rights), sizeof number);
-  return Descriptor{number};
-}
-
-void attach(msghdr& message, OneDescriptor& control, int number) {
-  message.msg_control = &control;
-  message.msg_controllen = sizeof control;
-  cmsghdr* rights = CMSG_FIRSTHDR(&message);
-  rights->cmsg_len = CMSG_LEN(sizeof number);
-  rights->cmsg_level = SOL_SOCKET;
-  rights->cmsg_type = SCM_RIGHTS;
-  std::memcpy(CMSG_DATA(rights), &number, sizeof number);
 }
 
 // Going through a descriptor of the folder lets its path be longer than a socket's address.
@@ -78,7 +57,7 @@ void Channel::receive() {
   std::array<std::uint8_t, protocol::max_payload> payload;
   std::array parts{iovec{&request.header, sizeof request.header},
                    iovec{payload.data(), payload.size()}};
-  OneDescriptor control;
+  DescriptorSpace control;
   msghdr message{.msg_iov = parts.data(),
                  .msg_iovlen = parts.size(),
                  .msg_control = &control,
@@ -86,7 +65,7 @@ void Channel::receive() {
   const ssize_t size = ::recvmsg(socket_.get(), &message, MSG_CMSG_CLOEXEC);
   if (size < 0 && errno == EAGAIN) return await_request();
 
-  if (size >= 0) request.descriptor = attached_to(message);
+  if (size >= 0) request.descriptor = Descriptor{attached_descriptor(message)};
   if (size < static_cast<ssize_t>(sizeof request.header) || (message.msg_flags & MSG_TRUNC) != 0) {
     return on_end_();
   }
@@ -99,8 +78,8 @@ void Channel::send(ReplyMessage reply) {
   std::array parts{iovec{&reply.header, sizeof reply.header},
                    iovec{reply.payload.data(), reply.payload.size()}};
   msghdr message{.msg_iov = parts.data(), .msg_iovlen = parts.size()};
-  OneDescriptor control;
-  if (reply.descriptor) attach(message, control, reply.descriptor.get());
+  DescriptorSpace control;
+  if (reply.descriptor) attach_descriptor(message, control, reply.descriptor.get());
   // Better that the thread sees the connection end than that it waits for ever.
   if (::sendmsg(socket_.get(), &message, MSG_NOSIGNAL) < 0) ::shutdown(socket_.get(), SHUT_RDWR);
 }
