@@ -7,5 +7,6 @@ target_sources(hcasim_tools PRIVATE
   preparation.cc
   qemu.cc
   report.cc
+  tsc_rate.cc
   vm.cc
 )

@@ -17,13 +17,14 @@ constexpr std::size_t longest_command_line = 2047;
 // x86-64-v2, and a source of randomness that spares the kernel a wait.
 constexpr const char* processor = "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt,+rdrand";
 
-std::string kernel_command_line(const std::vector<std::string>& added) {
+std::string kernel_command_line(const Machine& machine) {
   std::string line = fmt::format(
       "console=ttyS0 loglevel=5 "
       "panic=-1 "                     // with -no-reboot, a panic ends QEMU
       "no_timer_check tsc=reliable "  // a busy host would fail these checks
+      "tsc_early_khz={} "  // and spoil its calibration, so that the guest's clock would race
       "mitigations=off cryptomgr.notests init_on_alloc=0 {}",  // each is slow to emulate
-      fmt::join(added, " "));
+      machine.tsc_khz, fmt::join(machine.kernel_arguments, " "));
   if (line.size() <= longest_command_line) return line;
   throw ExecError{fmt::format("--append makes the kernel's command line longer than {} bytes",
                               longest_command_line)};
@@ -77,7 +78,7 @@ Command qemu_command(const Machine& machine, const Ports& ports) {
   add(command, {"-m", fmt::format("{}M", machine.memory_mib), "-object",
                 fmt::format("memory-backend-memfd,id=ram,size={}M,share=on", machine.memory_mib)});
   add(command, {"-kernel", machine.kernel, "-initrd", machine.initramfs, "-append",
-                kernel_command_line(machine.kernel_arguments)});
+                kernel_command_line(machine)});
   // QEMU itself refuses writes, so nothing that the guest does can change that.
   add(command,
       {"-virtfs", "local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap"});

@@ -14,6 +14,7 @@ struct Machine {
   std::filesystem::path kernel;
   std::filesystem::path initramfs;
   std::uint64_t memory_mib = 0;
+  std::uint64_t tsc_khz = 0;
   std::vector<std::string> kernel_arguments;
   // What puts the cards in, and the descriptors that it names.
   std::vector<std::string> card_arguments;

@@ -20,11 +20,11 @@
 #include "tools/vm/guest_run.h"
 #include "tools/vm/preparation.h"
 #include "tools/vm/report.h"
+#include "tools/vm/tsc_rate.h"
 
 namespace hcasim::tools::vm {
 namespace {
 
-constexpr std::uint64_t mebibyte = 1U << 20U;
 constexpr std::uint64_t least_memory_mib = 256;
 constexpr std::uint64_t most_memory_mib = 65536;
 
@@ -37,7 +37,7 @@ struct Plan {
 
 std::uint64_t parse_memory_mib(const std::string& text) {
   try {
-    const std::uint64_t size = sim::parse_size(text) / mebibyte;
+    const std::uint64_t size = sim::parse_size(text) / MiB;
     if (size >= least_memory_mib && size <= most_memory_mib) return size;
   } catch (const sim::BadValue&) {  // The message below says more.
   }
@@ -91,6 +91,7 @@ int simulate(const Plan& plan, const Origin& origin) {
 
 int prepare_and_simulate(Plan plan) {
   plan.machine.qemu = find_qemu();
+  plan.machine.tsc_khz = measure_tsc_khz();
   const Heritage heritage = Heritage::of_this_process();
 
   // From here a signal is passed on, and cannot end this process with its folder left behind.
