@@ -1,21 +1,32 @@
 # shellcheck shell=bash disable=SC2154 # prepare sets the folders.
 # Debian's packages, unpacked into the cache.
 
-# cached NAME FUNCTION: unless CACHE/NAME is there, lets the function fill DRAFT/new, and renames
-# that. So an entry is whole or absent, and one that is there needs no lock, no apt and no network.
+# A checksum of the names and sizes of the current folder's files, which is quick to take.
+take_inventory() { find . ! -type d ! -path ./inventory -printf '%P %s\n' | sort | cksum; }
+
+# Programs that clean caches remove single files, and a copy of one may have been cut short.
+is_whole() { (cd "$cache/$1" && [[ $(take_inventory) == "$(<inventory)" ]]) 2>/dev/null; }
+
+# cached NAME FUNCTION: unless CACHE/NAME is whole, lets the function fill DRAFT/new, and renames
+# that. So an entry that is whole needs no lock, no apt and no network.
 cached() {
-  [[ ! -d $cache/$1 ]] || return 0
-  if ! mkdir -p "$cache" 2>/dev/null || [[ ! -w $cache ]]; then
-    fail "cannot write to the cache, $cache. Set XDG_CACHE_HOME to another place"
+  local cause=
+  ! is_whole "$1" || return 0
+  [[ ! -e $cache/$1 ]] || cause="$cache/$1 is damaged. "
+  if ! mkdir -p "$cache" 2>/dev/null || [[ ! -w $cache || -e $cache/lock && ! -w $cache/lock ]]; then
+    fail "cannot write to the cache, $cache. ${cause}Set XDG_CACHE_HOME to another place"
   fi
   (
     flock 9
-    [[ ! -d $cache/$1 ]] || exit 0
+    ! is_whole "$1" || exit 0
+    [[ -z $cause ]] || echo "hcasim: ${cause}It is fetched again" >&2
     rm -rf "$cache"/draft-*
     mkdir -p "$draft/new"
     cd "$draft" || exit
     "$2"
+    (cd new && take_inventory >inventory)
     sync -f new
+    [[ ! -e $cache/$1 ]] || mv -T "$cache/$1" damaged
     mv -T new "$cache/$1"
     rm -rf "$draft"
   ) 9>"$cache/lock"
@@ -61,7 +72,7 @@ unpack_tools() {
 # Sets `tools` to a folder with a static busybox, and kmod under its several names.
 find_tools() {
   local busybox kmod
-  if [[ -d $cache/tools ]] || has_apt; then
+  if has_apt || is_whole tools; then
     cached tools unpack_tools
     tools=$cache/tools
   elif busybox=$(command -v busybox) && ! ldd "$busybox" &>/dev/null && kmod=$(command -v kmod); then
@@ -70,7 +81,8 @@ find_tools() {
   else
     fail "the guest needs kmod and a static busybox. They are not on PATH, nor is apt-get to fetch them"
   fi
-  "$tools/kmod" --version >/dev/null || fail "$tools/kmod does not run here"
+  "$tools/kmod" --version >/dev/null ||
+    fail "$tools/kmod does not run here. Delete $cache to fetch it again"
 }
 
 unpack_kernel() {
