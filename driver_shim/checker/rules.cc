@@ -24,7 +24,7 @@ constexpr auto rule_texts = std::to_array<RuleText>({
      "One inline segment spans two of the chunks that the card fetches separately. On mlx4 a chunk "
      "is 64 bytes."},
     {Rule::sge_zero_length, "sge-zero-length",
-     "A data pointer has a byte count of 0, which this card does not read as empty."},
+     "A data pointer has a byte count of 0, which a real card of this kind may take for 2 GiB."},
     {Rule::sge_outside_region, "sge-outside-region",
      "The provider wrote a data pointer that the request did not ask for, and its key does not let "
      "this QP reach that range in that way."},

@@ -155,7 +155,8 @@ class Dissector {
 
   void take_pointer(bool zero_count) {
     if (zero_count) {
-      fail({Rule::sge_zero_length, "a byte count of 0 tells the card to move 2 GiB",
+      fail({Rule::sge_zero_length,
+            "a byte count of 0 may tell a real card to move 2 GiB, though the model moves nothing",
             "no segment, or in a gather list the count 0x80000000", pointer_field()});
     }
     anatomy_.segments.push_back({Kind::pointer, offset_, DataSegment::size, pointers_++});
