@@ -68,7 +68,8 @@ void remove_stale_file(const fs::path& file) {
 }
 
 void remove_stale_point(const fs::path& folder) {
-  for (const std::string_view name : {capture_name, vcd_name, timeline_name, requests_name}) {
+  for (const std::string_view name :
+       {capture_name, vcd_name, timeline_name, requests_name, console_name}) {
     remove_stale_file(folder / name);
   }
   rmdir(folder.c_str());

@@ -14,6 +14,7 @@ inline constexpr std::string_view capture_name = "wire.pcap";
 inline constexpr std::string_view vcd_name = "signals.vcd";
 inline constexpr std::string_view timeline_name = "timeline.json";
 inline constexpr std::string_view requests_name = "requests.csv";
+inline constexpr std::string_view console_name = "console.log";
 
 std::filesystem::path point_folder(const std::filesystem::path& folder, std::size_t point);
 

@@ -5,14 +5,16 @@
 #include <cstdio>
 
 #include "sim/bytes.h"
+#include "tools/command/out_folder.h"
 #include "tools/exec/status.h"
 #include "tools/report/printable.h"
 
 namespace hcasim::tools::vm {
 
 ConsoleReport::ConsoleReport(const VmArguments& arguments) : arguments_{arguments} {
-  if (arguments.report.out)
-    file_.emplace(std::filesystem::path{*arguments.report.out} / "console.log");
+  if (!arguments.report.out) return;
+  file_.emplace(point_folder(*arguments.report.out, 0) / console_name,
+                Draft::Folder::made_if_needed);
 }
 
 void ConsoleReport::take(std::string_view line) {
