@@ -78,6 +78,7 @@ void describe_checks(Cap& cap) {
   cap.set<Cap::bad_pkey_counter>(true);
   cap.set<Cap::bad_qkey_counter>(true);
   cap.set<Cap::checks_ud_port>(true);
+  cap.set<Cap::ipoib_checksums>(true);
   cap.set<Cap::port_diagnostics>(true);
 }
 

@@ -11,8 +11,7 @@ TEST_CASE_METHOD(Bench, "the card reports what ibv_devinfo shows of a real Conne
   const DeviceAttributes& found = a.driver().attributes();
   CHECK(found.vendor_id == 0x2c9);
   CHECK(found.vendor_part_id == 4099);
-  constexpr std::uint64_t offloads = 0x040c'0000;  // checksums and LSO, which the model lacks
-  CHECK(found.capability_flags == (0x057e'9c66 & ~offloads));
+  CHECK(found.capability_flags == 0x057e'9c66);
   CHECK(found.page_size_cap == 0xffff'fe00);
   CHECK(found.max_qp == 131000);
   CHECK(found.max_qp_wr == 16351);

@@ -111,7 +111,7 @@ endfunction()
 
 exec_device(connectx3 PREFIX mlx4_ PYVERBS 86 LACKS iwarp THOROUGH
             DEVINFO vendor_id=0x02c9 vendor_part_id=4099 link_layer=InfiniBand max_sge=32
-                    max_qp_wr=16351 max_cqe=4194303 device_cap_flags=0x01729c66
+                    max_qp_wr=16351 max_cqe=4194303 device_cap_flags=0x057e9c66
                     atomic_cap=ATOMIC_HCA active_width=4X)
 
 # libmthca refuses a request with -1, and not with an errno.

@@ -100,7 +100,7 @@ CommandSet::CommandSet(const hca::Config& config, const fabric::Port& port, Icm&
                        hca::Engine& engine)
     : icm_{icm},
       engine_{engine},
-      system_{config, port.lid(), icm, engine},
+      system_{config, port, icm, engine},
       port_{engine, port},
       keys_{icm, engine, system_.settings(), config.memory_extensions},
       queues_{icm, engine, system_.settings()},

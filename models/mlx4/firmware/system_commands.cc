@@ -91,6 +91,18 @@ Status place_tables(const Icm& icm, const InitHca& settings, IcmTables& tables) 
 
 }  // namespace
 
+SystemCommands::SystemCommands(const hca::Config& config, const fabric::Port& port, Icm& icm,
+                               hca::Engine& engine)
+    : device_{describe_device(config)},
+      port_guid_{port_guid(port.lid())},
+      clock_mhz_{static_cast<std::uint16_t>(config.clock_mhz)},
+      icm_{icm},
+      engine_{engine} {
+  // Providers should take the paths that they take on a real card, which offers checksums. But the
+  // model computes none, and on a managed fabric a kernel's IPoIB would rely on them.
+  if (port.is_managed()) device_.set<QueryDevCap::ipoib_checksums>(false);
+}
+
 Reply SystemCommands::map_fa(const Command& command) { return add_pages(command, firmware_pages_); }
 
 Reply SystemCommands::unmap_fa() {

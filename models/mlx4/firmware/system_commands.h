@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "fabric/port.h"
 #include "models/mlx4/firmware/command.h"
 
 namespace hcasim::mlx4 {
@@ -17,12 +18,8 @@ enum class BootPhase : std::uint8_t {
 // The commands that bring the card up and down.
 class SystemCommands {
  public:
-  SystemCommands(const hca::Config& config, hca::Lid lid, Icm& icm, hca::Engine& engine)
-      : device_{describe_device(config)},
-        port_guid_{port_guid(lid)},
-        clock_mhz_{static_cast<std::uint16_t>(config.clock_mhz)},
-        icm_{icm},
-        engine_{engine} {}
+  SystemCommands(const hca::Config& config, const fabric::Port& port, Icm& icm,
+                 hca::Engine& engine);
 
   BootPhase phase() const { return phase_; }
   // INIT_HCA's mailbox.

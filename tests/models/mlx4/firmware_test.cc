@@ -35,7 +35,7 @@ TEST_CASE("QUERY_DEV_CAP follows the memory extensions") {
                        {0x38, 0x1e000000},
                        {0x3c, 0x00008000},
                        {0x40, 0x60000000},
-                       {0x44, 0x0035034f},
+                       {0x44, 0x003503cf},
                        {0x48, 0x10020009},
                        {0x4c, 0x80090300},
                        {0x50, 0x003e03f0},

@@ -24,6 +24,10 @@ TEST_CASE_METHOD(Subnet, "a managed port has no LID until it is given one, and g
   CHECK(set(port_info, asking_for(3)) == 0x1c);
 }
 
+TEST_CASE_METHOD(Subnet, "a card on a managed fabric offers IPoIB no checksums") {
+  CHECK(query(query_dev_cap, 0, 0x100)[0x44 / 4] == 0x0035034f);
+}
+
 TEST_CASE_METHOD(Subnet, "a Set of PortInfo that the port cannot honour changes nothing") {
   const Words before = get(port_info);
   CHECK(set(port_info, with(asking_for(3), 16, 0x00070002)) == 0x1c);  // another LID
