@@ -65,6 +65,14 @@ add_modules() {
   done
 }
 
+# The guest has its own /run, so a link into the host's would lead nowhere.
+copy_links_into_run() {
+  local link
+  while IFS= read -rd '' link; do
+    cp --remove-destination "$(realpath "$link")" "$link"
+  done < <(find "$1" -lname '/run/*' -xtype f -print0)
+}
+
 # arrange_modules TREE [FOLDER...] makes RUN/lib/modules/RELEASE. A tree that is not ready for
 # modprobe is copied as links, since the user's own must not change.
 arrange_modules() {
@@ -82,6 +90,7 @@ arrange_modules() {
     replace_if_gzip "$file"
   done < <(find "$arranged" -name '*.ko.gz' -print0)
   for folder in "$@"; do add_modules "$folder" "$arranged"; done
+  copy_links_into_run "$arranged"
   echo 'search given updates extra built-in' >"$run/depmod.conf"
   "$tools/depmod" -C "$run/depmod.conf" -b "$run" "$release" 2>"$run/depmod.log" ||
     fail "--modules: depmod failed: $(<"$run/depmod.log")"
