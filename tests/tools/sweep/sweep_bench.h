@@ -106,15 +106,16 @@ struct SweepBench : Workspace {
   pid_t running = 0;
 
  private:
-  // Larger than any short point's capture.
+  // Larger than any short point's capture. Only files in --out count, since a process also
+  // inherits others, such as CTest's log.
   bool has_a_draft(pid_t process) const {
+    const std::string out = std::filesystem::canonical(path("out"));
     std::error_code gone;
     std::filesystem::directory_iterator files{fmt::format("/proc/{}/fd", process), gone};
     for (; files != end(files); files.increment(gone)) {
-      const std::string name = read_symlink(files->path(), gone).filename();
+      const std::string name = read_symlink(files->path(), gone);
       const std::uintmax_t size = file_size(files->path(), gone);
-      if (!gone && size > 4096 && !name.ends_with(".hcasim") && !name.ends_with(".out"))
-        return true;
+      if (!gone && size > 4096 && name.starts_with(out) && !name.ends_with(".hcasim")) return true;
     }
     return false;
   }
