@@ -22,6 +22,11 @@ function(hcasim_tests name layer)
                        WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} PROPERTIES LABELS ${name})
 endfunction()
 
+add_test(NAME "layers: includes point only downward"
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh . scenarios scenarios/engine tools
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties("layers: includes point only downward" PROPERTIES LABELS layers)
+
 add_subdirectory(sim)
 add_subdirectory(fabric)
 add_subdirectory(models/host)

@@ -16,11 +16,13 @@ target_sources(hcasim_scenarios PRIVATE
   stall_watch.cc
   system.cc
 )
+
+# Lowest first. Each includes only those before it, which tests/layers.sh checks.
 add_subdirectory(grammar)
-add_subdirectory(iser)
 add_subdirectory(observers)
-add_subdirectory(perftest)
-add_subdirectory(script)
 add_subdirectory(traces)
+add_subdirectory(script)
+add_subdirectory(perftest)
 add_subdirectory(traffic)
+add_subdirectory(iser)
 add_subdirectory(load)

@@ -11,6 +11,7 @@
 #include "scenarios/engine/system.h"
 #include "scenarios/engine/traffic/traffic.h"
 #include "sim/overloaded.h"
+#include "sim/units.h"
 
 namespace hcasim::scenarios {
 namespace {
@@ -59,6 +60,14 @@ void add_notes(System& system, PointResult& result) {
   }
 }
 
+void note_missed_window(const RunOptions& options, Time duration, PointResult& result) {
+  const bool is_traced = options.vcd || options.timeline;
+  if (!is_traced || options.trace_window.from <= duration) return;
+  result.notes.push_back(
+      fmt::format("The traces miss the run: it ended at {}, and --trace-window begins at {}.",
+                  sim::format_time(duration), sim::format_time(options.trace_window.from)));
+}
+
 }  // namespace
 
 PointResult run_point(const Scenario& scenario, const RunOptions& options) {
@@ -74,6 +83,7 @@ PointResult run_point(const Scenario& scenario, const RunOptions& options) {
   // What such a run lacks would only add noise to its real failure.
   if (broke_off) return result;
   add_notes(system, result);
+  note_missed_window(options, system.duration(), result);
   for (const Expectation& expected : scenario.expectations) check(expected, result);
   if (!options.check) return result;
   for (const ExpectedFinding& expected : scenario.expected_findings) check(expected, result);

@@ -53,6 +53,7 @@ class System {
   sim::Simulation& simulation() { return simulation_; }
   const fabric::Network& network() const { return network_; }
   Node& node(NodeIndex index) { return *nodes_.at(raw(index)); }
+  const Counters& counters() const { return counters_; }
   checker::Checker& checker() { return checker_; }
   checker::KeyHistorian& key_historian() { return key_historian_; }
 
@@ -87,6 +88,8 @@ class System {
   // append theirs.
   PointResult result() const;
   static std::vector<std::string> metric_names();
+  // After run(): from the end of set-up until the tasks had returned, with any warm-up.
+  Time duration() const { return ended_ - setup_ended_.value_or(ended_); }
 
  private:
   void add_node(const NodeSpec& spec);

@@ -3,7 +3,7 @@
 
 #include "tests/scenarios/load/samples.h"
 #include "tests/tools/workspace.h"
-#include "tools/command/progress.h"
+#include "tools/pool/progress.h"
 
 namespace hcasim::test {
 namespace {

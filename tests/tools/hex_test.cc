@@ -1,4 +1,4 @@
-#include "tools/validate/hex.h"
+#include "tools/command/hex.h"
 
 #include <catch2/catch.hpp>
 

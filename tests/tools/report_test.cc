@@ -6,8 +6,8 @@
 
 #include "tests/scenarios/load/samples.h"
 #include "tests/tools/workspace.h"
-#include "tools/command/point_pool.h"
-#include "tools/report/atomic_file.h"
+#include "tools/base/atomic_file.h"
+#include "tools/pool/point_pool.h"
 #include "tools/report/figures.h"
 #include "tools/report/results_json.h"
 #include "tools/report/table.h"

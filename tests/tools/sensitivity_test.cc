@@ -1,4 +1,4 @@
-#include "tools/sensitivity/sensitivity.h"
+#include "tools/report/sensitivity.h"
 
 #include <catch2/catch.hpp>
 #include <functional>

@@ -6,7 +6,7 @@
 #include <stdexcept>
 
 #include "scenarios/engine/load/error.h"
-#include "tools/command/status.h"
+#include "tools/base/status.h"
 
 namespace hcasim::tools::accuracy {
 

@@ -10,7 +10,7 @@
 #include "tools/accuracy/page.h"
 #include "tools/accuracy/simulate.h"
 #include "tools/accuracy/tables.h"
-#include "tools/report/atomic_file.h"
+#include "tools/base/atomic_file.h"
 
 namespace hcasim::tools::accuracy {
 namespace {

@@ -4,7 +4,7 @@
 #include <exception>
 
 #include "tools/accuracy/command.h"
-#include "tools/command/point_pool.h"
+#include "tools/pool/point_pool.h"
 
 namespace hcasim::tools::accuracy {
 namespace {

@@ -10,7 +10,7 @@
 #include "scenarios/engine/load/study.h"
 #include "scenarios/engine/run_point.h"
 #include "tools/accuracy/short_runs.h"
-#include "tools/command/point_pool.h"
+#include "tools/pool/point_pool.h"
 
 namespace hcasim::tools::accuracy {
 namespace {

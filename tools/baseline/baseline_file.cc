@@ -7,14 +7,14 @@
 #include <cerrno>
 #include <cstring>
 
+#include "scenarios/engine/grammar/limits.h"
 #include "scenarios/engine/load/error.h"
-#include "scenarios/engine/load/limits.h"
 #include "scenarios/engine/load/text.h"
 #include "scenarios/engine/load/yaml.h"
 #include "sim/units.h"
+#include "tools/base/atomic_file.h"
 #include "tools/baseline/read_baseline.h"
 #include "tools/baseline/write_baseline.h"
-#include "tools/report/atomic_file.h"
 
 namespace hcasim::tools::baseline {
 namespace {

@@ -7,10 +7,10 @@
 
 #include "scenarios/engine/load/error.h"
 #include "scenarios/engine/load/text.h"
+#include "tools/base/status.h"
 #include "tools/baseline/baseline_file.h"
 #include "tools/baseline/comparison_text.h"
 #include "tools/baseline/pairing.h"
-#include "tools/command/status.h"
 #include "tools/report/valid_text.h"
 #include "tools/report/wrap.h"
 

@@ -12,9 +12,9 @@
 #include "scenarios/engine/load/preset_file.h"
 #include "scenarios/engine/load/text.h"
 #include "sim/units.h"
+#include "tools/base/atomic_file.h"
 #include "tools/calibrate/calibration_text.h"
-#include "tools/command/point_pool.h"
-#include "tools/report/atomic_file.h"
+#include "tools/pool/point_pool.h"
 
 namespace hcasim::tools {
 namespace calibrate {

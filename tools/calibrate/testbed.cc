@@ -8,7 +8,7 @@
 #include "scenarios/engine/load/study.h"
 #include "scenarios/engine/run_point.h"
 #include "sim/invariant.h"
-#include "tools/command/point_pool.h"
+#include "tools/pool/point_pool.h"
 
 namespace hcasim::tools::calibrate {
 namespace {

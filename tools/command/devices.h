@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "tools/command/status.h"
+#include "tools/base/status.h"
 
 namespace hcasim::tools {
 

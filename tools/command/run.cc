@@ -8,8 +8,8 @@
 
 #include "tools/command/run_settings.h"
 #include "tools/command/sensitivity.h"
+#include "tools/pool/interruption.h"
 #include "tools/slurm/run_on_slurm.h"
-#include "tools/sweep/interruption.h"
 #include "tools/sweep/reporter.h"
 #include "tools/sweep/runner.h"
 #include "tools/sweep/shard_report.h"

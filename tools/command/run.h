@@ -1,41 +1,9 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "tools/command/status.h"
+#include "tools/base/status.h"
+#include "tools/sweep/run_arguments.h"
 
 namespace hcasim::tools {
-
-struct RunArguments {
-  std::vector<std::string> inputs;
-  std::vector<std::string> assignments;  // KEY=VALUE
-  std::optional<std::string> out;
-  std::optional<std::string> seed;
-  std::optional<unsigned> jobs;
-  bool every_cycle = false;
-  bool no_check = false;
-  bool sensitivity = false;
-  std::optional<std::string> timeout;
-  std::optional<std::string> stall_limit;
-  std::optional<std::string> baseline;
-  bool update_baseline = false;  // only with `baseline`
-
-  // Only with `out`.
-  bool pcap = false;
-  bool vcd = false;
-  bool timeline = false;
-  std::optional<std::string> trace_window;  // FROM..TO
-  bool resume = false;
-  std::optional<std::string> shard;  // I/N
-  bool slurm = false;
-
-  // Only with `slurm`.
-  std::optional<std::string> shards;
-  std::optional<std::string> retries;
-  std::vector<std::string> sbatch;
-};
 
 // `hcasim run`. Nothing is simulated or written unless every point of every file is good.
 ExitStatus run_command(const RunArguments& arguments);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "sim/units.h"
+#include "tools/base/status.h"
 
 namespace hcasim::tools {
 namespace {

@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "sim/time_window.h"
-#include "tools/command/point_pool.h"
-#include "tools/command/run.h"
+#include "tools/pool/point_pool.h"
+#include "tools/sweep/run_arguments.h"
 #include "tools/sweep/shard.h"
 
 namespace hcasim::tools {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "scenarios/engine/run_point.h"
-#include "tools/command/progress_display.h"
+#include "tools/pool/progress_display.h"
 #include "tools/sensitivity/search.h"
 
 namespace hcasim::tools {

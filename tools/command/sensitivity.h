@@ -1,7 +1,7 @@
 #pragma once
 
-#include "tools/command/point_pool.h"
-#include "tools/sensitivity/sensitivity.h"
+#include "tools/pool/point_pool.h"
+#include "tools/report/sensitivity.h"
 #include "tools/sweep/plan.h"
 #include "tools/sweep/store.h"
 

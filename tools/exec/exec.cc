@@ -11,8 +11,7 @@
 #include "scenarios/engine/load/preset_file.h"
 #include "scenarios/engine/load/system_file.h"
 #include "sim/bytes.h"
-#include "tools/command/out_folder.h"
-#include "tools/command/status.h"
+#include "tools/base/status.h"
 #include "tools/exec/children.h"
 #include "tools/exec/front.h"
 #include "tools/exec/launcher.h"
@@ -22,6 +21,7 @@
 #include "tools/exec/session.h"
 #include "tools/exec/status.h"
 #include "tools/installation/shipped.h"
+#include "tools/output/out_folder.h"
 
 namespace hcasim::tools {
 namespace {

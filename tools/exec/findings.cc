@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "tools/command/status.h"
+#include "tools/base/status.h"
 #include "tools/exec/status.h"
 
 namespace hcasim::tools {

@@ -1,10 +1,10 @@
 #include "tools/exec/program_report.h"
 
 #include "sim/bytes.h"
-#include "tools/command/out_folder.h"
 #include "tools/exec/status.h"
+#include "tools/output/out_folder.h"
+#include "tools/output/write_reports.h"
 #include "tools/report/results_json.h"
-#include "tools/report/write_reports.h"
 
 namespace hcasim::tools {
 

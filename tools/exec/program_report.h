@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "tools/base/atomic_file.h"
 #include "tools/exec/findings.h"
-#include "tools/report/atomic_file.h"
 
 namespace hcasim::tools {
 

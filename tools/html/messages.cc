@@ -5,8 +5,8 @@
 #include <functional>
 #include <map>
 
+#include "tools/report/rule_names.h"
 #include "tools/report/wrap.h"
-#include "tools/validate/rule_names.h"
 
 namespace hcasim::tools::html {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "tools/command/status.h"
+#include "tools/base/status.h"
 
 // The scenarios that come with hcasim.
 namespace hcasim::tools {

@@ -7,7 +7,7 @@
 
 #include "scenarios/engine/load/study.h"
 #include "scenarios/engine/results.h"
-#include "tools/sensitivity/sensitivity.h"
+#include "tools/report/sensitivity.h"
 
 namespace hcasim::tools {
 

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "tools/sensitivity/sensitivity.h"
+#include "tools/report/sensitivity.h"
 
 namespace hcasim::tools {
 

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "scenarios/engine/load/study.h"
-#include "tools/sensitivity/sensitivity.h"
+#include "tools/report/sensitivity.h"
 
 namespace hcasim::tools {
 

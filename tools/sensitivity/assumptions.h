@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "scenarios/engine/load/study.h"
-#include "tools/sensitivity/sensitivity.h"
+#include "tools/report/sensitivity.h"
 
 namespace hcasim::tools {
 

@@ -28,17 +28,6 @@ Ranking ranking_of(const std::set<int>& sides) {
 
 }  // namespace
 
-sim::Names<Ranking> names(Ranking /*tag*/) {
-  using enum Ranking;
-  static constexpr auto table = std::to_array<sim::Name<Ranking>>({
-      {holds, "holds"},
-      {can_tie, "can_tie"},
-      {can_flip, "can_flip"},
-      {tied, "tied"},
-  });
-  return table;
-}
-
 Inquiry::Inquiry(Figure figure, Trials& trials, std::size_t assumptions)
     : figure_{std::move(figure)},
       trials_{trials},

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "tools/report/outcome.h"
+#include "tools/report/sensitivity.h"
 #include "tools/sensitivity/assumptions.h"
-#include "tools/sensitivity/sensitivity.h"
 #include "tools/sensitivity/trials.h"
 
 namespace hcasim::tools {

@@ -7,7 +7,7 @@
 #include <sstream>
 #include <utility>
 
-#include "tools/command/status.h"
+#include "tools/base/status.h"
 #include "tools/slurm/replies.h"
 
 namespace hcasim::tools::slurm {

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "driver_shim/hosting/server/descriptor.h"
-#include "tools/report/printable.h"
+#include "tools/base/printable.h"
 #include "tools/slurm/replies.h"
 #include "tools/slurm/script.h"
 

@@ -9,6 +9,7 @@
 
 #include "scenarios/engine/load/error.h"
 #include "sim/units.h"
+#include "tools/base/status.h"
 
 namespace hcasim::tools::slurm {
 namespace {

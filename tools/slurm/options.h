@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/command/run.h"
+#include "tools/sweep/run_arguments.h"
 
 namespace hcasim::tools::slurm {
 

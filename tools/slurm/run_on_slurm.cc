@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "tools/base/atomic_file.h"
 #include "tools/exec/status.h"
-#include "tools/report/atomic_file.h"
 #include "tools/slurm/client.h"
 #include "tools/slurm/failure_report.h"
 #include "tools/slurm/options.h"

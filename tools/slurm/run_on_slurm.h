@@ -1,7 +1,8 @@
 #pragma once
 
-#include "tools/command/run.h"
+#include "tools/base/status.h"
 #include "tools/sweep/plan.h"
+#include "tools/sweep/run_arguments.h"
 
 namespace hcasim::tools {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "tools/report/shell_word.h"
+#include "tools/base/shell_word.h"
 
 namespace hcasim::tools::slurm {
 namespace {

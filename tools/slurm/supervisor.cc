@@ -6,7 +6,7 @@
 #include <map>
 #include <utility>
 
-#include "tools/command/status.h"
+#include "tools/base/status.h"
 
 namespace hcasim::tools::slurm {
 namespace {

@@ -6,8 +6,8 @@
 #include <cstdio>
 #include <utility>
 
-#include "tools/command/progress_display.h"
 #include "tools/exec/status.h"
+#include "tools/pool/progress_display.h"
 
 namespace hcasim::tools::slurm {
 namespace {

@@ -8,8 +8,8 @@
 #include <charconv>
 #include <functional>
 
-#include "tools/command/out_folder.h"
-#include "tools/command/status.h"
+#include "tools/base/status.h"
+#include "tools/output/out_folder.h"
 
 namespace hcasim::tools::slurm {
 

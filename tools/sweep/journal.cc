@@ -5,9 +5,9 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <cstdio>
 
-#include "tools/command/out_folder.h"
-#include "tools/command/status.h"
-#include "tools/report/atomic_file.h"
+#include "tools/base/atomic_file.h"
+#include "tools/base/status.h"
+#include "tools/output/out_folder.h"
 #include "tools/sweep/codec.h"
 #include "tools/sweep/point_files.h"
 

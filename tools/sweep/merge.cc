@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <utility>
 
-#include "tools/command/out_folder.h"
-#include "tools/sweep/interruption.h"
+#include "tools/output/out_folder.h"
+#include "tools/pool/interruption.h"
 #include "tools/sweep/point_files.h"
 #include "tools/sweep/reporter.h"
 #include "tools/sweep/shard_set.h"

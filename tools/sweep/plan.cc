@@ -9,10 +9,10 @@
 #include "scenarios/engine/load/error.h"
 #include "scenarios/engine/load/preset_file.h"
 #include "scenarios/engine/load/text.h"
-#include "tools/command/out_folder.h"
-#include "tools/command/scenario_files.h"
-#include "tools/report/printable.h"
+#include "tools/base/printable.h"
+#include "tools/output/out_folder.h"
 #include "tools/sweep/build_id.h"
+#include "tools/sweep/scenario_files.h"
 
 namespace hcasim::tools {
 namespace {

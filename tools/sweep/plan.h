@@ -6,9 +6,9 @@
 #include <optional>
 #include <vector>
 
-#include "tools/command/run.h"
 #include "tools/report/outcome.h"
 #include "tools/sweep/recipe.h"
+#include "tools/sweep/run_arguments.h"
 
 namespace hcasim::tools {
 

@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "sim/bytes.h"
-#include "tools/command/out_folder.h"
-#include "tools/command/point_pool.h"
-#include "tools/report/atomic_file.h"
-#include "tools/sweep/interruption.h"
+#include "tools/base/atomic_file.h"
+#include "tools/output/out_folder.h"
+#include "tools/pool/interruption.h"
+#include "tools/pool/point_pool.h"
 
 namespace hcasim::tools {
 namespace {

@@ -12,8 +12,8 @@
 #include <system_error>
 #include <utility>
 
-#include "tools/command/status.h"
-#include "tools/report/atomic_file.h"
+#include "tools/base/atomic_file.h"
+#include "tools/base/status.h"
 
 namespace hcasim::tools {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "tools/sweep/format_line.h"
+#include "tools/output/format_line.h"
 
 namespace hcasim::tools {
 

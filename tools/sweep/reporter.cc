@@ -5,14 +5,14 @@
 #include <cstdio>
 #include <utility>
 
-#include "tools/command/out_folder.h"
+#include "tools/base/atomic_file.h"
+#include "tools/base/printable.h"
 #include "tools/html/overview.h"
-#include "tools/report/atomic_file.h"
-#include "tools/report/printable.h"
+#include "tools/output/out_folder.h"
+#include "tools/output/write_reports.h"
+#include "tools/pool/interruption.h"
 #include "tools/report/sensitivity_text.h"
 #include "tools/report/terminal.h"
-#include "tools/report/write_reports.h"
-#include "tools/sweep/interruption.h"
 
 namespace hcasim::tools {
 namespace {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "tools/base/status.h"
 #include "tools/baseline/guard.h"
-#include "tools/command/status.h"
 #include "tools/sweep/plan.h"
 
 namespace hcasim::tools {

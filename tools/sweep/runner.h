@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "scenarios/engine/run_point.h"
-#include "tools/command/point_pool.h"
-#include "tools/command/progress_display.h"
+#include "tools/pool/point_pool.h"
+#include "tools/pool/progress_display.h"
 #include "tools/sweep/plan.h"
 #include "tools/sweep/store.h"
 

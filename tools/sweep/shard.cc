@@ -4,7 +4,7 @@
 
 #include "scenarios/engine/load/error.h"
 #include "sim/units.h"
-#include "tools/command/status.h"
+#include "tools/base/status.h"
 
 namespace hcasim::tools {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "tools/report/printable.h"
+#include "tools/base/printable.h"
 #include "tools/report/wrap.h"
 
 namespace hcasim::tools {

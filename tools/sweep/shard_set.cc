@@ -7,8 +7,8 @@
 #include <set>
 #include <system_error>
 
-#include "tools/command/out_folder.h"
-#include "tools/command/status.h"
+#include "tools/base/status.h"
+#include "tools/output/out_folder.h"
 
 namespace hcasim::tools {
 namespace {

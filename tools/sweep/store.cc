@@ -5,8 +5,8 @@
 #include <cstdio>
 #include <utility>
 
-#include "tools/command/out_folder.h"
-#include "tools/report/printable.h"
+#include "tools/base/printable.h"
+#include "tools/output/out_folder.h"
 #include "tools/sweep/point_files.h"
 
 namespace hcasim::tools {

@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-#include "tools/command/point_pool.h"
+#include "tools/pool/point_pool.h"
 #include "tools/sweep/journal.h"
 
 namespace hcasim::tools {

@@ -10,12 +10,12 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "tools/command/point_pool.h"
-#include "tools/command/status.h"
+#include "tools/base/status.h"
 #include "tools/exec/exec.h"
 #include "tools/exec/run_folder.h"
 #include "tools/exec/status.h"
 #include "tools/installation/layout.h"
+#include "tools/pool/point_pool.h"
 #include "tools/report/finding_json.h"
 #include "tools/validate/protocol.h"
 

@@ -4,6 +4,8 @@
 
 #include <string_view>
 
+#include "tools/base/case_rules.h"
+
 namespace hcasim::validate::protocol {
 
 constexpr std::string_view program_name = "hcasim-cases";
@@ -21,12 +23,5 @@ constexpr std::string_view plain = "plain";
 constexpr std::string_view timed = "timed";
 constexpr std::string_view store_order = "store-order";
 constexpr std::string_view lost_writes = "lost-writes";  // timed, and every RDMA Write is lost
-
-// What only a case can notice. Everything else goes under a rule of the checker.
-constexpr std::string_view crash = "provider-crash";
-constexpr std::string_view hang = "provider-hang";
-constexpr std::string_view data_wrong = "data-wrong";
-constexpr std::string_view status_unexpected = "status-unexpected";
-constexpr std::string_view verb_failed = "verb-failed";
 
 }  // namespace hcasim::validate::protocol

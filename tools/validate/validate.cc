@@ -10,10 +10,10 @@
 #include "driver_shim/hosting/protocol.h"
 #include "models/presets/preset.h"
 #include "scenarios/engine/load/error.h"
-#include "tools/command/out_folder.h"
-#include "tools/command/point_pool.h"
-#include "tools/report/write_reports.h"
-#include "tools/validate/rule_names.h"
+#include "tools/output/out_folder.h"
+#include "tools/output/write_reports.h"
+#include "tools/pool/point_pool.h"
+#include "tools/report/rule_names.h"
 #include "tools/validate/validation.h"
 
 namespace hcasim::tools {

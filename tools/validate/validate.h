@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/command/status.h"
+#include "tools/base/status.h"
 
 namespace hcasim::tools {
 

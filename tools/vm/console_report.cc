@@ -5,9 +5,9 @@
 #include <cstdio>
 
 #include "sim/bytes.h"
-#include "tools/command/out_folder.h"
+#include "tools/base/printable.h"
 #include "tools/exec/status.h"
-#include "tools/report/printable.h"
+#include "tools/output/out_folder.h"
 
 namespace hcasim::tools::vm {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tools/report/atomic_file.h"
+#include "tools/base/atomic_file.h"
 #include "tools/vm/console.h"
 #include "tools/vm/guest_run.h"
 #include "tools/vm/vm.h"

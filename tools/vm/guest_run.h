@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "tools/sweep/point_limits.h"
+#include "tools/pool/point_limits.h"
 #include "tools/vm/qemu.h"
 
 namespace boost::asio {

@@ -8,10 +8,10 @@
 #include <string_view>
 
 #include "sim/bytes.h"
+#include "tools/base/atomic_file.h"
+#include "tools/base/shell_word.h"
 #include "tools/exec/status.h"
 #include "tools/installation/layout.h"
-#include "tools/report/atomic_file.h"
-#include "tools/report/shell_word.h"
 #include "tools/vm/child_watch.h"
 
 namespace hcasim::tools::vm {

@@ -6,7 +6,7 @@
 
 #include "driver_shim/hosting/qemu/bridge.h"
 #include "scenarios/engine/scenario.h"
-#include "tools/command/out_folder.h"
+#include "tools/output/out_folder.h"
 
 namespace hcasim::tools::vm {
 namespace {

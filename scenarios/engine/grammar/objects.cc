@@ -1,5 +1,5 @@
 #include "scenarios/engine/grammar/grammar.h"
-#include "scenarios/engine/load/limits.h"
+#include "scenarios/engine/grammar/limits.h"
 #include "scenarios/engine/scenario_script.h"
 
 namespace hcasim::scenarios::grammar {

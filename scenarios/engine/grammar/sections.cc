@@ -1,8 +1,9 @@
 #include <array>
 
+#include "models/presets/preset.h"
 #include "scenarios/engine/grammar/grammar.h"
-#include "scenarios/engine/load/limits.h"
-#include "scenarios/engine/load/preset_file.h"
+#include "scenarios/engine/grammar/limits.h"
+#include "scenarios/engine/grammar/preset_format.h"
 #include "scenarios/engine/scenario.h"
 
 namespace hcasim::scenarios::grammar {

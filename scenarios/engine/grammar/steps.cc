@@ -2,7 +2,7 @@
 
 #include "models/hca/types.h"
 #include "scenarios/engine/grammar/grammar.h"
-#include "scenarios/engine/load/limits.h"
+#include "scenarios/engine/grammar/limits.h"
 #include "scenarios/engine/scenario_steps.h"
 
 namespace hcasim::scenarios::grammar {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "scenarios/engine/grammar/grammar.h"
-#include "scenarios/engine/load/limits.h"
+#include "scenarios/engine/grammar/limits.h"
 #include "scenarios/engine/scenario_traffic.h"
 #include "scenarios/engine/scenario_workloads.h"
 #include "sim/units.h"

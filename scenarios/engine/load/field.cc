@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "scenarios/engine/load/limits.h"
+#include "scenarios/engine/grammar/limits.h"
 #include "scenarios/engine/load/text.h"
 #include "sim/units.h"
 

@@ -6,15 +6,12 @@
 #include <vector>
 
 #include "models/presets/preset.h"
+#include "scenarios/engine/grammar/preset_format.h"
 #include "scenarios/engine/load/field.h"
 
 // A preset file holds a built-in device with other values for its parameters. It loads as a preset
 // with that device's name, and lasts as long as the process. docs/calibrate.md has the format.
 namespace hcasim::scenarios {
-
-// The key that marks a preset file. Its value is the version of the format.
-inline constexpr std::string_view preset_marker = "hcasim_preset";
-inline constexpr unsigned preset_format = 1;
 
 // These throw LoadError. Messages call the bytes `source`.
 const presets::Preset& parse_preset(std::string_view bytes, const std::string& source);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "scenarios/engine/load/limits.h"
+#include "scenarios/engine/grammar/limits.h"
 #include "scenarios/engine/load/preset_file.h"
 #include "scenarios/engine/load/read.h"
 

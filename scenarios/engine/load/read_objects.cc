@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "models/host/memory.h"
+#include "scenarios/engine/grammar/limits.h"
 #include "scenarios/engine/load/card_room.h"
-#include "scenarios/engine/load/limits.h"
 #include "scenarios/engine/load/script_scope.h"
 
 namespace hcasim::scenarios {

@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "scenarios/engine/load/limits.h"
+#include "scenarios/engine/grammar/limits.h"
 #include "scenarios/engine/load/script_scope.h"
 #include "sim/units.h"
 

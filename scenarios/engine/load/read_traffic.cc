@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "scenarios/engine/grammar/limits.h"
 #include "scenarios/engine/load/card_room.h"
-#include "scenarios/engine/load/limits.h"
 #include "scenarios/engine/load/read.h"
 #include "scenarios/engine/load/traffic_needs.h"
 #include "sim/units.h"

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "scenarios/engine/grammar/limits.h"
 #include "scenarios/engine/iser/target_limits.h"
 #include "scenarios/engine/load/card_room.h"
-#include "scenarios/engine/load/limits.h"
 #include "scenarios/engine/load/read.h"
 #include "sim/units.h"
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "scenarios/engine/grammar/limits.h"
 #include "scenarios/engine/load/field.h"
-#include "scenarios/engine/load/limits.h"
 #include "scenarios/engine/load/read.h"
 #include "scenarios/engine/load/text.h"
 #include "scenarios/engine/load/yaml.h"

@@ -10,8 +10,8 @@
 #include <fstream>
 #include <iterator>
 
+#include "scenarios/engine/grammar/limits.h"
 #include "scenarios/engine/load/error.h"
-#include "scenarios/engine/load/limits.h"
 
 namespace hcasim::scenarios {
 namespace {

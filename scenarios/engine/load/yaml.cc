@@ -11,8 +11,8 @@
 #include <sstream>
 #include <utility>
 
+#include "scenarios/engine/grammar/limits.h"
 #include "scenarios/engine/load/error.h"
-#include "scenarios/engine/load/limits.h"
 #include "scenarios/engine/load/text.h"
 #include "scenarios/engine/load/yaml_limits.h"
 

@@ -14,6 +14,7 @@ class Counters {
   void watch(hca::Probes& probes);
   void restart() { *this = {}; }
   Metrics metrics(Time elapsed) const;
+  std::uint64_t packets() const { return packets_; }
 
  private:
   void count(const hca::PacketSent& packet);

@@ -38,9 +38,8 @@ void Meter::count_completion(Time posted_at) {
 
 // A packet crosses one link as it leaves its card, and one more for each switch.
 Metrics Meter::metrics() {
-  const double sent = find_metric(system_.result().metrics, "packets").value_or(0);
   measured_.packet_hops =
-      static_cast<std::uint64_t>(sent) + system_.network().packets_forwarded() - forwarded_before_;
+      system_.counters().packets() + system_.network().packets_forwarded() - forwarded_before_;
   return measured_.metrics();
 }
 

@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tests/tools/baseline/project.h"
-#include "tools/report/write_reports.h"
+#include "tools/output/write_reports.h"
 
 namespace hcasim::test {
 namespace {

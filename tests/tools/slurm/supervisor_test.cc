@@ -5,7 +5,7 @@
 #include <random>
 #include <utility>
 
-#include "tools/command/status.h"
+#include "tools/base/status.h"
 #include "tools/slurm/watch.h"
 
 namespace hcasim::tools::slurm {

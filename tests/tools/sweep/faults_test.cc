@@ -134,6 +134,16 @@ TEST_CASE_METHOD(SweepBench, "options for sweeps that make no sense are refused"
   }
 }
 
+TEST_CASE_METHOD(SweepBench, "a trace window that the run never reaches is pointed out") {
+  write("s.yaml", sends("1"));
+  const Arguments traced{"run", "s.yaml", "--out", "out", "--timeline", "--trace-window"};
+  const Finished late = hcasim(traced + Arguments{"500us.."});
+  CHECK(late.status == 0);
+  CHECK_THAT(late.out, Contains("The traces miss the run: it ended at "));
+  CHECK_THAT(hcasim(traced + Arguments{"100ns..1s"}).out,
+             Contains("PASSED") && !Contains("miss the"));
+}
+
 TEST_CASE_METHOD(SweepBench, "the reports are written though nobody reads standard output") {
   write("s.yaml", sends("1"));
   // The loop ends once the pipe has closed.

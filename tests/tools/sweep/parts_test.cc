@@ -3,12 +3,13 @@
 #include <numeric>
 
 #include "tests/tools/sweep/sweep_bench.h"
-#include "tools/command/point_pool.h"
-#include "tools/command/progress.h"
-#include "tools/command/status.h"
-#include "tools/report/atomic_file.h"
-#include "tools/sweep/codec.h"
+#include "tools/base/atomic_file.h"
+#include "tools/base/status.h"
+#include "tools/pool/point_pool.h"
+#include "tools/pool/progress.h"
+#include "tools/pool/result_codec.h"
 #include "tools/sweep/record_file.h"
+#include "tools/sweep/shard.h"
 
 namespace hcasim::test {
 namespace {

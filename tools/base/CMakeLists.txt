@@ -1,0 +1,5 @@
+target_sources(hcasim_tools PRIVATE
+  atomic_file.cc
+  printable.cc
+  shell_word.cc
+)
