@@ -11,12 +11,13 @@ add_library(test_bench STATIC support/bench.cc support/cards.cc)
 target_link_libraries(test_bench PUBLIC hcasim::driver_shim)
 
 # hcasim_tests(NAME LAYER SOURCES...) makes the program NAME_tests, whose cases have the label NAME
-# and run at the top of the source tree. A build with sanitizers leaves out cases tagged [slow].
+# and run at the top of the source tree. A build with sanitizers leaves out cases tagged [slow]
+# or [no-sanitizers].
 function(hcasim_tests name layer)
   add_executable(${name}_tests ${ARGN})
   target_link_libraries(${name}_tests PRIVATE hcasim::${layer} hcasim_main test_runner rapidcheck)
   if(HCASIM_SANITIZE)
-    set(selection TEST_SPEC "~[slow]~[.]")
+    set(selection TEST_SPEC "~[slow]~[no-sanitizers]~[.]")
   endif()
   catch_discover_tests(${name}_tests ${selection} TEST_PREFIX "${name}: "
                        WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} PROPERTIES LABELS ${name})

@@ -257,11 +257,15 @@ TEST_CASE("a platform's mistakes are named") {
     CHECK_THROWS_WITH((Card{"other", fabric, "c"}), Contains("no node 'c'"));
     CHECK_THROWS_WITH(sc_core::sc_start(), Contains("node 'b' has no Card"));
   }
-  SECTION("a program that throws") {
-    Platform platform;
-    platform.a.cpu.spawn("a failure", [] { throw std::runtime_error{"bad data"}; });
-    CHECK_THROWS_WITH(sc_core::sc_start(), Contains("bad data"));
-  }
+}
+
+// Once an SC_THREAD has run, AddressSanitizer has lost the main stack's bounds, and takes the
+// kernel's throw for an overflow.
+TEST_CASE("what a program throws comes out of sc_start", "[no-sanitizers]") {
+  const sim::Kernel kernel;
+  Platform platform;
+  platform.a.cpu.spawn("a failure", [] { throw std::runtime_error{"bad data"}; });
+  CHECK_THROWS_WITH(sc_core::sc_start(), Catch::Contains("bad data"));
 }
 
 }  // namespace

@@ -165,7 +165,8 @@ TEST_CASE("a register read takes its annotated delay and the link's round trip")
   CHECK(returned < sc_time{2520, SC_NS});
 }
 
-TEST_CASE("a non-blocking read gets its response") {
+// SystemC never frees the thread that its socket spawns for this, which LeakSanitizer reports.
+TEST_CASE("a non-blocking read gets its response", "[no-sanitizers]") {
   const sim::Kernel kernel;
   Rig rig;
   Word word{9};
