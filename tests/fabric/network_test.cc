@@ -76,7 +76,7 @@ TEST_CASE("senders to one node take turns and keep its link full") {
 
 TEST_CASE("packets for an unknown LID are dropped, and keep no credits") {
   Bench bench{GENERATE(Topology::direct, Topology::single_switch, Topology::fat_tree), 2};
-  for (const int nobody : {2, 0xbffe, 0xfffe}) bench.send(0, nobody, 4096, 5);
+  for (const int nobody : {2, 0xbffe, 0xffff}) bench.send(0, nobody, 4096, 5);
   bench.send(0, 1, 4096);
   bench.run();
   CHECK(bench.numbers_at(0).empty());
@@ -86,7 +86,7 @@ TEST_CASE("packets for an unknown LID are dropped, and keep no credits") {
 TEST_CASE("a packet for the permissive LID goes no further than one cable") {
   const Topology topology = GENERATE(Topology::direct, Topology::single_switch, Topology::fat_tree);
   Bench bench{topology, 2};
-  bench.send(0, 0xffff, 4096, 2);
+  bench.send(0, raw(permissive_lid) - 1, 4096, 2);  // Node N has LID N + 1.
   bench.send(0, 1, 4096);
   bench.run();
   CHECK(bench.numbers_at(0).empty());
