@@ -11,10 +11,11 @@ SendRingView::SendRingView(hca::Engine& engine, const hca::QpContext& context)
     : engine_{&engine}, ring_{context.send_ring}, format_{context.service, context.raw_headers} {}
 
 std::optional<RawBytes> SendRingView::read(std::uint32_t counter) const {
-  const std::optional<host::BusAddress> address = locate(ring_.offset_of(counter));
-  if (!address) return std::nullopt;
-  RawBytes slot(ring_.stride, boost::container::default_init);
-  engine_->pcie().memory().read(*address, {slot.data(), slot.size()});
+  std::optional<RawBytes> slot;
+  if (const std::optional<host::BusAddress> address = locate(ring_.offset_of(counter))) {
+    slot.emplace(ring_.stride, boost::container::default_init);
+    engine_->pcie().memory().read(*address, {slot->data(), slot->size()});
+  }
   return slot;
 }
 
